@@ -1,0 +1,23 @@
+# The reporter and the launcher. A folder's own build.mk may add generated sources: append their
+# objects to REPORTER_OBJECTS, and what they need to REPORTER_CFLAGS and REPORTER_LIBS.
+REPORTER_PACKAGES := glib-2.0 jansson libdw libelf libzstd zlib
+REPORTER_CFLAGS = -Ireporter -Ipreload -DLOCKPROF_VERSION='"$(VERSION)"' \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(REPORTER_PACKAGES) 2>/dev/null))
+REPORTER_LIBS = $(shell pkg-config --libs $(REPORTER_PACKAGES) 2>/dev/null) -liberty -lm
+REPORTER_READY := $(if $(wildcard scripts/build.mk),$(shell grep -o -m1 '^build-packages' scripts/build.mk))
+
+REPORTER_SOURCES := $(filter-out reporter/cli/main.c,$(wildcard reporter/*/*.c))
+REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/%.o)
+
+-include $(wildcard reporter/*/build.mk)
+
+all: $(BUILD)/libreporter.a
+
+$(BUILD)/reporter/%.o: reporter/%.c | $(REPORTER_READY)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) $(REPORTER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(BUILD)/libreporter.a: $(REPORTER_OBJECTS)
+	@mkdir -p $(@D)
+	@rm -f $@
+	$(AR) qcs $@ $^

@@ -1,0 +1,6 @@
+/* The commands. A new one is a file, a line here and a row of the table in main.c.
+ * argv[0] is the command's name; each returns an enum status. */
+#pragma once
+
+/* `command_list` is the lines of --help that name the other commands. */
+int command_summary(int argc, char **argv, const char *command_list);

@@ -1,0 +1,9 @@
+/* What is known of each call that a log can name. */
+#pragma once
+
+#include "log/calls.h"
+
+const char *call_name(enum call call);
+enum call_family call_family(enum call call);
+/* CALL_NONE if there is no such call. */
+enum call call_from_name(const char *name);
