@@ -1,0 +1,43 @@
+/* An order gateway that asks a slow service while it holds its ledger lock. Eight workers then get
+ * no more done than one, and the CPU is idle. gateway_fixed.c is the fix. */
+#include "shop.h"
+
+static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
+static long balances[ACCOUNTS];
+
+static bool ask_auditor(int auditor, const struct order *order)
+{
+    bool approved = false;
+    if (send(auditor, order, sizeof *order, MSG_NOSIGNAL) != sizeof *order)
+        err(1, "cannot ask the auditor");
+    if (recv(auditor, &approved, sizeof approved, 0) != sizeof approved)
+        errx(1, "the auditor did not answer");
+    return approved;
+}
+
+static void post_entry(int auditor, const struct order *order)
+{
+    pthread_mutex_lock(&ledger_lock);
+    if (ask_auditor(auditor, order))
+        balances[order->account] += order->cents;
+    pthread_mutex_unlock(&ledger_lock);
+}
+
+static long read_balance(int account)
+{
+    pthread_mutex_lock(&ledger_lock);
+    long balance = balances[account];
+    pthread_mutex_unlock(&ledger_lock);
+    return balance;
+}
+
+static void handle_order(int auditor, const struct order *order)
+{
+    if (read_balance(order->account) >= 0)
+        post_entry(auditor, order);
+}
+
+int main(int argc, char **argv)
+{
+    return run_shop(argc, argv);
+}
