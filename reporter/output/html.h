@@ -1,0 +1,15 @@
+/* The self-contained pages. docs/report-page.md describes them. */
+#pragma once
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+/* The report. It quotes source files that lie under `source_dir`, or none if that is NULL. */
+void html_write_report(FILE *file, const struct profile *profile, const char *source_dir);
+
+/* The red and blue flame graph of two profiles. It reads their rows alone, so either may come from
+ * saved JSON. The times of `before` are multiplied by `before_scale`, to allow for a run of another
+ * length; 1 leaves them alone. */
+void html_write_comparison(FILE *file, const struct profile *before, const struct profile *after,
+                           double before_scale);

@@ -1,0 +1,50 @@
+// Numbers as people read them.
+
+/** @type {[number, string][]} */
+const TIME_UNITS = [
+  [1e9, "s"],
+  [1e6, "ms"],
+  [1e3, "us"],
+];
+
+/** @param {number} ns */
+export function formatDuration(ns) {
+  for (const [size, unit] of TIME_UNITS) {
+    const value = ns / size;
+    if (value >= 0.9995) return `${value.toFixed(value < 9.95 ? 1 : 0)} ${unit}`;
+  }
+  return ns ? `${Math.round(ns)} ns` : "0";
+}
+
+/**
+ * A moment of the run, with enough digits to tell it from one `precisionNs` later.
+ * @param {number} ns
+ * @param {number} precisionNs
+ */
+export function formatMoment(ns, precisionNs) {
+  const digits = Math.min(9, Math.max(0, Math.ceil(9 - Math.log10(precisionNs) - 1e-9)));
+  return `${(ns / 1e9).toFixed(digits)} s`;
+}
+
+/** @param {number} count */
+export function formatCount(count) {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function formatShare(part, whole) {
+  const percent = whole ? (100 * part) / whole : 0;
+  if (percent > 0 && percent < 0.05) return "<0.1%";
+  return `${Number(percent.toFixed(1))}%`;
+}
+
+/**
+ * @param {number} beforeNs
+ * @param {number} afterNs
+ */
+export function formatChange(beforeNs, afterNs) {
+  return `${formatDuration(beforeNs)} → ${formatDuration(afterNs)}`;
+}

@@ -1,0 +1,50 @@
+// Weights within a selected stretch of the run.
+
+/** @import {Data, Spans, Weights} from "./data.js" */
+/** @import {State} from "./state.js" */
+
+/** @typedef {{from: number, to: number}} TimeRange */
+
+/**
+ * The selected range, widened to whole steps so that its totals are exact.
+ * @param {Data} data
+ * @param {Pick<State, "from" | "to">} state
+ * @returns {TimeRange | null}
+ */
+export function selectedRange({ stepNs, durationNs }, { from, to }) {
+  if (to <= from || from >= durationNs) return null;
+  return {
+    from: Math.floor(from / stepNs) * stepNs,
+    to: Math.min(durationNs, Math.ceil(to / stepNs) * stepNs),
+  };
+}
+
+/**
+ * An event that crosses an end of the range counts once, with its time inside.
+ * @param {Weights & {spans: Spans}} table
+ * @param {TimeRange | null} range
+ * @returns {Weights}
+ */
+export function weightsWithin(table, range) {
+  if (!range) return table;
+  const ns = new Float64Array(table.ns.length);
+  const count = new Float64Array(table.ns.length);
+  const { row, start, length, gaps } = table.spans;
+  for (let i = 0; i < row.length; i++) {
+    const inside = Math.min(start[i] + length[i], range.to) - Math.max(start[i], range.from);
+    if (inside <= 0) continue;
+    ns[row[i]] += (inside / length[i]) * (length[i] - gaps[i]);
+    count[row[i]] += table.spans.count[i];
+  }
+  return { ns, count };
+}
+
+/**
+ * @param {ArrayLike<number>} values
+ * @param {Iterable<number>} indexes
+ */
+export function sumAt(values, indexes) {
+  let sum = 0;
+  for (const index of indexes) sum += values[index];
+  return sum;
+}
