@@ -17,6 +17,7 @@
 struct request {
     const char *const *paths; /* the operands; ends with NULL, and may be empty */
     struct load_options load; /* `choice` is RUNS_ALL under --all, else RUNS_NEWEST */
+    bool list_delays;         /* set it after parsing to get the profile's `delay_events` */
     int status;               /* to exit with, when request_parse returns false */
 };
 

@@ -4,6 +4,7 @@
 
 #include "profile/thread.h"
 
+struct blame_pair;
 struct block;
 struct holder;
 struct pin;
@@ -44,6 +45,18 @@ struct hold_event {
     lock_instance instance;
     uint32_t count;
     uint16_t flags;
+};
+
+/* The stretch of one wait that one hold is blamed for. Those of a pair add up to its `blamed_ns`.
+ */
+struct delay_event {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t blamed_ns; /* less than `duration_ns` under a burst, or beside other readers */
+    const struct blame_pair *pair;
+    const struct lock *lock;
+    const struct thread *waiting_thread;
+    const struct thread *holding_thread;
 };
 
 /* A block of at least LOCKPROF_MIN_BLOCK, or any unfinished one. */

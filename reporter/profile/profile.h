@@ -43,6 +43,9 @@ struct profile {
     GArray *spawn_events;         /* struct spawn_event */
     GArray *blind_spots;          /* struct blind_spot */
     lock_instance instance_limit; /* every instance is below this */
+    /* struct delay_event, in no order. They can far outnumber the waits, so the analysis lists them
+     * only if this is not NULL. */
+    GArray *delay_events;
 
     GPtrArray *locks;    /* struct lock; after the analysis, only those selected and used */
     GPtrArray *pins;     /* struct pin */
