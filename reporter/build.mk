@@ -21,3 +21,14 @@ $(BUILD)/libreporter.a: $(REPORTER_OBJECTS)
 	@mkdir -p $(@D)
 	@rm -f $@
 	$(AR) qcs $@ $^
+
+# The shim leaves alone a program that exports this.
+TOOL_LDFLAGS := -Wl,--export-dynamic-symbol=lockprof_is_tool -Wl,--as-needed
+
+ifeq ($(words $(shell grep -hs -e '^struct profile .load_runs' -e '^struct symbols .symbols_new' \
+	reporter/load/*.c reporter/symbols/*.c | cut -c1)),2)
+all: $(BUILD)/lockprof-report
+endif
+
+$(BUILD)/lockprof-report: $(BUILD)/reporter/cli/main.o $(BUILD)/libreporter.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) -o $@ $^ $(REPORTER_LIBS)

@@ -1,0 +1,59 @@
+/* lockprof-report: picks the command. */
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/request.h"
+
+/* LOG_TOOL_SYMBOL: the shim does not record a program that exports it. */
+const char lockprof_is_tool = 1;
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *purpose;
+} commands[] = {
+    /* In the order of --help. */
+    {0},
+};
+
+static char *list_commands(void)
+{
+    GString *list = g_string_new(NULL);
+    for (const struct command *command = commands; command->name; command++)
+        g_string_append_printf(list, "  %-10s%s\n", command->name, command->purpose);
+    return g_string_free(list, FALSE);
+}
+
+/* A word that names no file, but is close to a command. */
+static const struct command *mistyped_command(const char *word)
+{
+    if (word[0] == '-' || g_file_test(word, G_FILE_TEST_EXISTS))
+        return NULL;
+    for (const struct command *command = commands; command->name; command++)
+        if (options_distance(word, command->name) != SIZE_MAX)
+            return command;
+    return NULL;
+}
+
+static int run_command(int argc, char **argv)
+{
+    if (argc > 1) {
+        for (const struct command *command = commands; command->name; command++)
+            if (!strcmp(argv[1], command->name))
+                return command->run(argc - 1, argv + 1);
+        const struct command *meant = mistyped_command(argv[1]);
+        if (meant)
+            return request_fail("'%s' is no command and no file; did you mean '%s'?", argv[1],
+                                meant->name);
+    }
+    g_autofree char *list = list_commands();
+    return command_summary(argc, argv, list);
+}
+
+int main(int argc, char **argv)
+{
+    int status = run_command(argc, argv);
+    if (status != STATUS_TROUBLE && request_close_output(stdout, "-") != STATUS_DONE)
+        return STATUS_TROUBLE;
+    return status;
+}

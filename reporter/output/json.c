@@ -1,0 +1,286 @@
+#include "output/json.h"
+
+#define SET(object, key, value) json_object_set_new_nocheck(object, key, value)
+
+json_t *report_json_text(const char *text)
+{
+    return text ? json_string(text) : json_null();
+}
+
+json_t *report_json_figure(uint64_t figure)
+{
+    if (figure == FIGURE_UNKNOWN)
+        return json_null();
+    return json_integer((json_int_t)MIN(figure, INT64_MAX));
+}
+
+json_t *report_json_frame(const struct frame *frame)
+{
+    json_t *object = json_object();
+    SET(object, "function", report_json_text(frame->function));
+    SET(object, "file", report_json_text(frame->file));
+    SET(object, "line", frame->line ? json_integer(frame->line) : json_null());
+    SET(object, "module", report_json_text(frame->module));
+    SET(object, "inlined", json_boolean(frame->inlined));
+    if (!frame->function)
+        SET(object, "offset", report_json_figure(frame->offset));
+    return object;
+}
+
+json_t *report_json_stack(const struct stack *stack)
+{
+    json_t *frames = json_array();
+    for (uint32_t i = 0; i < stack->depth; i++)
+        json_array_append_new(frames, report_json_frame(stack->frames[i]));
+    return frames;
+}
+
+json_t *report_json_add_timing(json_t *object, const struct timing *timing)
+{
+    SET(object, "count", report_json_figure(timing->count));
+    SET(object, "total_ns", report_json_figure(timing->total_ns));
+    SET(object, "p50_ns", report_json_figure(timing->p50_ns));
+    SET(object, "p99_ns", report_json_figure(timing->p99_ns));
+    SET(object, "max_ns", report_json_figure(timing->max_ns));
+    return object;
+}
+
+/* Makes the JSON of one element of a list; `top` cuts the lists inside it. */
+typedef json_t *row_writer(const void *row, uint64_t top);
+
+static json_t *list_json(const GPtrArray *rows, row_writer *write_row, uint64_t top)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < rows->len && i < top; i++)
+        json_array_append_new(list, write_row(rows->pdata[i], top));
+    return list;
+}
+
+static json_t *waiter_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    const struct waiter *waiter = row;
+    json_t *object = json_object();
+    SET(object, "call", json_string(call_name(waiter->call)));
+    report_json_add_timing(object, &waiter->wait);
+    SET(object, "stack", report_json_stack(waiter->stack));
+    return object;
+}
+
+static json_t *holder_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    const struct holder *holder = row;
+    json_t *object = json_object();
+    SET(object, "blamed_ns", report_json_figure(holder->blamed_ns));
+    SET(object, "caused_ns", report_json_figure(holder->caused_ns));
+    SET(object, "stack", report_json_stack(holder->stack));
+    SET(object, "acquired_at", report_json_stack(holder->acquired_at));
+    return object;
+}
+
+static json_t *hold_site_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    const struct hold_site *site = row;
+    json_t *object = report_json_add_timing(json_object(), &site->hold);
+    SET(object, "acquired_at", report_json_stack(site->acquired_at));
+    return object;
+}
+
+static json_t *wait_json(const struct lock *lock)
+{
+    json_t *object = report_json_add_timing(json_object(), &lock->wait);
+    SET(object, "blamed_ns", report_json_figure(lock->blamed_ns));
+    SET(object, "handoff_ns", report_json_figure(lock->handoff_ns));
+    SET(object, "unattributed_ns", report_json_figure(lock->unattributed_ns));
+    return object;
+}
+
+static json_t *hold_json(const struct lock *lock)
+{
+    static const struct timing unknown = {
+        .count = FIGURE_UNKNOWN,
+        .total_ns = FIGURE_UNKNOWN,
+        .max_ns = FIGURE_UNKNOWN,
+        .p50_ns = FIGURE_UNKNOWN,
+        .p99_ns = FIGURE_UNKNOWN,
+    };
+    json_t *object =
+        report_json_add_timing(json_object(), lock->hold_unknown ? &unknown : &lock->hold);
+    SET(object, "sampled", json_boolean(lock->hold_sampled));
+    return object;
+}
+
+static json_t *lock_json(const void *row, uint64_t top)
+{
+    const struct lock *lock = row;
+    json_t *object = json_object();
+    SET(object, "id", json_string(lock->id));
+    SET(object, "name", json_string(lock->name));
+    SET(object, "kind", json_string(lock_kind_name(lock->kind)));
+    SET(object, "instances", report_json_figure(lock->instances));
+    SET(object, "acquisitions", report_json_figure(lock->acquisitions));
+    SET(object, "waiting_threads", json_integer(lock->waiting_threads));
+    SET(object, "stripped", json_boolean(lock->stripped));
+    SET(object, "wait", wait_json(lock));
+    SET(object, "hold", hold_json(lock));
+    SET(object, "origin", report_json_stack(lock->origin));
+    SET(object, "waiters", list_json(lock->waiters, waiter_json, top));
+    SET(object, "holders", list_json(lock->holders, holder_json, top));
+    SET(object, "hold_sites", list_json(lock->hold_sites, hold_site_json, top));
+    return object;
+}
+
+static json_t *pin_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    const struct pin *pin = row;
+    json_t *object = json_object();
+    SET(object, "id", json_string(pin->id));
+    SET(object, "kind", json_string(pin->kind == PIN_CARRIER ? "carrier" : "lock"));
+    SET(object, "lock", report_json_text(pin->lock ? pin->lock->name : NULL));
+    SET(object, "lock_id", report_json_text(pin->lock ? pin->lock->id : NULL));
+    SET(object, "call", json_string(call_name(pin->call)));
+    SET(object, "peer", report_json_text(pin->peer));
+    report_json_add_timing(object, &pin->timing);
+    SET(object, "latent", json_boolean(pin->latent));
+    SET(object, "blamed_ns", report_json_figure(pin->blamed_ns));
+    SET(object, "waiting_threads", json_integer(pin->waiting_threads));
+    SET(object, "quick_calls", report_json_figure(pin->quick_calls));
+    SET(object, "unfinished", report_json_figure(pin->unfinished));
+    SET(object, "maybe_preempted", json_boolean(pin->maybe_preempted));
+    SET(object, "stripped", json_boolean(pin->stripped));
+    SET(object, "stack", report_json_stack(pin->stack));
+    SET(object, "acquired_at", report_json_stack(pin->acquired_at));
+    return object;
+}
+
+static json_t *waker_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    const struct waker *waker = row;
+    json_t *object = json_object();
+    SET(object, "total_ns", report_json_figure(waker->total_ns));
+    SET(object, "stack", report_json_stack(waker->stack));
+    return object;
+}
+
+static json_t *block_json(const void *row, uint64_t top)
+{
+    const struct block *block = row;
+    json_t *object = json_object();
+    SET(object, "call", json_string(call_name(block->call)));
+    SET(object, "peer", report_json_text(block->peer));
+    report_json_add_timing(object, &block->timing);
+    SET(object, "idle", json_boolean(block->idle));
+    SET(object, "stack", report_json_stack(block->stack));
+    SET(object, "woken_by", list_json(block->woken_by, waker_json, top));
+    return object;
+}
+
+json_t *report_json_finding(const struct finding *finding)
+{
+    json_t *locks = json_array(), *threads = json_array();
+    json_t *labels = json_array(), *stacks = json_array();
+    EACH_POINTER (const struct lock, lock, finding->locks)
+        json_array_append_new(locks, json_string(lock->name));
+    EACH_POINTER (const struct thread, thread, finding->threads)
+        json_array_append_new(threads, json_integer(thread->tid));
+    EACH_VALUE (const struct evidence, evidence, finding->evidence) {
+        json_array_append_new(labels, report_json_text(evidence->label));
+        json_array_append_new(stacks, report_json_stack(evidence->stack));
+    }
+    json_t *object = json_object();
+    SET(object, "id", json_string(finding->id));
+    SET(object, "kind", json_string(finding_kind_name(finding->kind)));
+    SET(object, "severity", json_string(severity_name(finding->severity)));
+    SET(object, "message", report_json_text(finding->message));
+    SET(object, "fix", report_json_text(finding->fix));
+    SET(object, "harm_ns", report_json_figure(finding->harm_ns));
+    SET(object, "locks", locks);
+    SET(object, "threads", threads);
+    SET(object, "labels", labels);
+    SET(object, "stacks", stacks);
+    return object;
+}
+
+static json_t *finding_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    return report_json_finding(row);
+}
+
+static json_t *processes_json(const struct profile *profile)
+{
+    json_t *list = json_array();
+    EACH_POINTER (const struct process, process, profile->processes) {
+        if (!process->selected)
+            continue;
+        json_t *object = json_object();
+        SET(object, "pid", json_integer(process->pid));
+        SET(object, "command", report_json_text(process->command));
+        SET(object, "state", json_string(process_state_name(process->state)));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *filters_json(const struct filters *filters)
+{
+    json_t *object = json_object();
+    if (filters->lock)
+        SET(object, "lock", json_string(filters->lock));
+    if (filters->thread)
+        SET(object, "thread", json_string(filters->thread));
+    if (filters->pid)
+        SET(object, "pid", report_json_figure(filters->pid));
+    if (filters->from_ns)
+        SET(object, "from_ns", report_json_figure(filters->from_ns));
+    if (filters->to_ns)
+        SET(object, "to_ns", report_json_figure(filters->to_ns));
+    if (filters->min_pin_ns)
+        SET(object, "min_pin_ns", report_json_figure(filters->min_pin_ns));
+    return object;
+}
+
+static json_t *warning_json(const void *row, G_GNUC_UNUSED uint64_t top)
+{
+    return json_string(row);
+}
+
+void report_json_print(FILE *file, json_t *value)
+{
+    json_dumpf(value, file, JSON_INDENT(2) | JSON_ENCODE_ANY);
+    fputc('\n', file);
+    json_decref(value);
+}
+
+static void print_after(FILE *file, const char *before, json_t *value)
+{
+    fputs(before, file);
+    json_dumpf(value, file, JSON_ENCODE_ANY);
+    json_decref(value);
+}
+
+/* A row a line, each freed before the next is made: a report can have a million frames. */
+static void print_rows(FILE *file, const char *key, const GPtrArray *rows, row_writer *write_row,
+                       uint64_t top)
+{
+    fprintf(file, ",\n  \"%s\": [", key);
+    guint count = MIN(rows->len, top);
+    for (guint i = 0; i < count; i++)
+        print_after(file, i ? ",\n    " : "\n    ", write_row(rows->pdata[i], top));
+    fputs(count ? "\n  ]" : "]", file);
+}
+
+void report_json_write(FILE *file, const struct profile *profile, uint64_t top)
+{
+    print_after(file, "{\n  \"schema\": ", json_integer(REPORT_SCHEMA));
+    print_after(file, ",\n  \"duration_ns\": ", report_json_figure(profile->duration_ns));
+    print_after(file, ",\n  \"min_pin_ns\": ", report_json_figure(profile->min_pin_ns));
+    print_after(file, ",\n  \"filters\": ", filters_json(&profile->filters));
+    print_after(file, ",\n  \"top\": ", report_json_figure(top));
+    print_after(file, ",\n  \"dropped_events\": ", report_json_figure(profile->dropped_events));
+    print_after(file, ",\n  \"processes\": ", processes_json(profile));
+    print_rows(file, "warnings", profile->warnings, warning_json, UINT64_MAX);
+    print_rows(file, "findings", profile->findings, finding_json, UINT64_MAX);
+    print_rows(file, "pins", profile->pins, pin_json, top);
+    print_rows(file, "locks", profile->locks, lock_json, top);
+    print_rows(file, "blocks", profile->blocks, block_json, top);
+    fputs("\n}\n", file);
+}
