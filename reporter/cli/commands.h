@@ -4,3 +4,5 @@
 
 /* `command_list` is the lines of --help that name the other commands. */
 int command_summary(int argc, char **argv, const char *command_list);
+int command_check(int argc, char **argv);
+int command_diff(int argc, char **argv);

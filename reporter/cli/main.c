@@ -13,6 +13,8 @@ static const struct command {
     const char *purpose;
 } commands[] = {
     /* In the order of --help. */
+    {"check", command_check, "fail a CI job on pins and errors"},
+    {"diff", command_diff, "compare two runs: did the fix work?"},
     {0},
 };
 

@@ -37,8 +37,10 @@ static bool add_condition(struct ignore_entry *entry, const char *word, GError *
 {
     const char *equals = strchr(word, '=');
     if (!equals)
-        return REJECT(error, "'%s' is not FIELD=PATTERN; quote a pattern that has spaces, and "
-                             "start the reason with #, " EXAMPLE, word);
+        return REJECT(error,
+                      "'%s' is not FIELD=PATTERN; quote a pattern that has spaces, and "
+                      "start the reason with #, " EXAMPLE,
+                      word);
 
     g_autofree char *name = g_ascii_strdown(word, equals - word);
     for (enum ignore_field field = 0; field < IGNORE_FIELD_COUNT; field++) {

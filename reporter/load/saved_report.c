@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "load/json_line.h"
 #include "load/text_file.h"
 
 enum { SCHEMA = 1, MAX_FILE_MB = 512 };
@@ -16,6 +17,7 @@ struct reader {
     struct profile *profile;
     GString *place; /* of the object being read: "pins[3].stack[0]." */
     char *fault;
+    char *fault_place; /* of the member, or NULL for the schema */
     GHashTable *locks_by_name;
 };
 
@@ -25,9 +27,11 @@ typedef void item_reader(struct reader *reader, const json_t *item, void *contex
 
 static void reject(struct reader *reader, const json_t *object, const char *key, const char *wanted)
 {
-    if (!reader->fault)
-        reader->fault = g_strdup_printf("%s%s is %s; it should be %s", reader->place->str, key,
-                                        json_object_get(object, key) ? "wrong" : "missing", wanted);
+    if (reader->fault)
+        return;
+    reader->fault_place = g_strconcat(reader->place->str, key, NULL);
+    reader->fault = g_strdup_printf("%s is %s; it should be %s", reader->fault_place,
+                                    json_object_get(object, key) ? "wrong" : "missing", wanted);
 }
 
 /* NULL if it is null or absent. */
@@ -225,6 +229,13 @@ static void read_holder(struct reader *reader, const json_t *object, void *conte
     lock->blamed_ns += holder->blamed_ns;
 }
 
+static void read_hold_site(struct reader *reader, const json_t *object, void *lock)
+{
+    const struct stack *acquired_at = get_stack(reader, object, "acquired_at");
+    profile_hold_site(reader->profile, lock, acquired_at)->hold =
+        get_timing(reader, object, REQUIRED);
+}
+
 static void read_lock(struct reader *reader, const json_t *object, void *unused)
 {
     (void)unused;
@@ -236,10 +247,14 @@ static void read_lock(struct reader *reader, const json_t *object, void *unused)
     lock->hold_unknown = true;
     lock->instances = get_figure(reader, object, "instances");
     lock->acquisitions = get_figure(reader, object, "acquisitions");
+    lock->waiting_threads = (uint32_t)get_number(reader, object, "waiting_threads", OPTIONAL);
+    lock->stripped = get_flag(reader, object, "stripped");
+    lock->origin = get_stack(reader, object, "origin");
     read_object(reader, object, "wait", REQUIRED, read_wait, lock);
     read_object(reader, object, "hold", OPTIONAL, read_hold, lock);
     read_list(reader, object, "waiters", OPTIONAL, read_waiter, lock);
     read_list(reader, object, "holders", OPTIONAL, read_holder, lock);
+    read_list(reader, object, "hold_sites", OPTIONAL, read_hold_site, lock);
     if (!g_hash_table_contains(reader->locks_by_name, name))
         g_hash_table_insert(reader->locks_by_name, (void *)name, lock);
 }
@@ -270,7 +285,8 @@ static void read_pin(struct reader *reader, const json_t *object, void *unused)
     (void)unused;
     struct pin *pin = profile_pin(reader->profile, get_text(reader, object, "id", REQUIRED));
     pin->kind = get_choice(reader, object, "kind", pin_kind_name_of, PIN_CARRIER + 1);
-    const char *lock = get_text(reader, object, "lock", pin->kind == PIN_LOCK ? REQUIRED : OPTIONAL);
+    const char *lock =
+        get_text(reader, object, "lock", pin->kind == PIN_LOCK ? REQUIRED : OPTIONAL);
     pin->lock = find_lock(reader, get_text(reader, object, "lock_id", OPTIONAL), lock);
     pin->call = get_call(reader, object, REQUIRED);
     pin->peer = get_text(reader, object, "peer", OPTIONAL);
@@ -282,7 +298,7 @@ static void read_pin(struct reader *reader, const json_t *object, void *unused)
     pin->quick_calls = get_number(reader, object, "quick_calls", OPTIONAL);
     pin->latent = get_flag(reader, object, "latent");
     pin->maybe_preempted = get_flag(reader, object, "maybe_preempted");
-    pin->stripped = stack_is_stripped(pin->stack);
+    pin->stripped = get_flag(reader, object, "stripped");
 }
 
 static void read_block(struct reader *reader, const json_t *object, void *unused)
@@ -335,6 +351,8 @@ static void read_report(struct reader *reader, const json_t *report)
                                         schema, SCHEMA);
         return;
     }
+    if (json_is_number(json_object_get(report, "top")))
+        reject(reader, report, "top", "null: save the report again without --top, which cuts rows");
     struct profile *profile = reader->profile;
     profile->duration_ns = get_number(reader, report, "duration_ns", REQUIRED);
     profile->min_pin_ns = get_number(reader, report, "min_pin_ns", OPTIONAL);
@@ -347,16 +365,13 @@ static void read_report(struct reader *reader, const json_t *report)
     read_list(reader, report, "findings", REQUIRED, read_finding, NULL);
 }
 
-static json_t *parse(const char *path, GError **error)
+static json_t *parse(const char *path, const char *text, GError **error)
 {
-    g_autofree char *text = text_file_read(path, MAX_FILE_MB, error);
-    if (!text)
-        return NULL;
     json_error_t fault;
     json_t *report = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
     if (report)
         return report;
-    if (!*g_strchug(text))
+    if (!text[strspn(text, " \t\r\n")])
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
                     "%s: empty, so not a lockprof report; " HOW_TO_SAVE, path);
     else
@@ -367,7 +382,8 @@ static json_t *parse(const char *path, GError **error)
 
 struct profile *saved_report_load(const char *path, GError **error)
 {
-    g_autoptr(json_t) report = parse(path, error);
+    g_autofree char *text = text_file_read(path, MAX_FILE_MB, error);
+    g_autoptr(json_t) report = text ? parse(path, text, error) : NULL;
     if (!report)
         return NULL;
 
@@ -378,8 +394,10 @@ struct profile *saved_report_load(const char *path, GError **error)
     read_report(&reader, report);
 
     g_autofree char *fault = reader.fault;
+    g_autofree char *fault_place = reader.fault_place;
     if (fault) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: %s", path, fault);
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%u: %s", path,
+                    json_line_of(text, fault_place ? fault_place : "schema"), fault);
         return NULL;
     }
     return g_steal_pointer(&profile);

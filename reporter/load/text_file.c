@@ -24,8 +24,8 @@ char *text_file_read(const char *path, unsigned max_mb, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     char piece[1 << 16];
     bool binary = false;
-    for (size_t size; !binary && text->len <= max_bytes &&
-                      (size = fread(piece, 1, sizeof piece, file)) > 0;) {
+    for (size_t size;
+         !binary && text->len <= max_bytes && (size = fread(piece, 1, sizeof piece, file)) > 0;) {
         binary = memchr(piece, '\0', size) != NULL;
         g_string_append_len(text, piece, (gssize)size);
     }

@@ -59,6 +59,7 @@ struct finding {
     const char *message;
     const char *fix;
     uint64_t harm_ns;      /* thread time lost; ranks findings of one severity */
+    bool hides_pins;       /* a blind spot where a whole program ran unrecorded: `check` minds it */
     const struct pin *pin; /* of a `pin` finding, which has the same id */
     GPtrArray *locks;      /* struct lock */
     GPtrArray *threads;    /* struct thread */
