@@ -4,6 +4,8 @@
 #include "output/comparison_text.h"
 #include "output/html.h"
 
+#pragma weak html_write_comparison
+
 static const struct usage usage = {
     .program = "lockprof-report diff",
     .arguments = "OLD NEW",
