@@ -1,0 +1,215 @@
+#include "load/definitions.h"
+
+#include <string.h>
+
+#include "load/known_module.h"
+#include "load/lock_names.h"
+
+/* Each of a stack's addresses can be many inlined frames. */
+enum { MAX_DEPTH = 8 * LOG_MAX_FRAMES, MAX_MODULES_SEARCHED = 4096 };
+
+struct module {
+    struct known_module *known;
+    uint64_t id, bias, lowest, size;
+};
+
+struct stack_source {
+    const struct stack *stack; /* NULL until it is used */
+    uint32_t depth;
+    struct record_frame frames[];
+};
+
+struct origin {
+    struct record_origin record;
+    struct lock *lock; /* NULL until it is used */
+};
+
+struct definitions {
+    struct process_loader *loader;
+    GHashTable *modules; /* id -> struct module */
+    GPtrArray *module_list;
+    GHashTable *stacks;  /* id -> struct stack_source */
+    GHashTable *texts;   /* id -> the profile's string */
+    GHashTable *origins; /* id -> struct origin */
+    GHashTable *sites;   /* address -> struct stack */
+    struct lock *unknown_lock;
+};
+
+struct definitions *definitions_new(struct process_loader *loader)
+{
+    struct definitions *definitions = g_new0(struct definitions, 1);
+    definitions->loader = loader;
+    definitions->modules = loader_new_table(g_free);
+    definitions->module_list = g_ptr_array_new();
+    definitions->stacks = loader_new_table(g_free);
+    definitions->texts = loader_new_table(NULL);
+    definitions->origins = loader_new_table(g_free);
+    definitions->sites = loader_new_table(NULL);
+    return definitions;
+}
+
+void definitions_free(struct definitions *definitions)
+{
+    g_hash_table_unref(definitions->modules);
+    g_ptr_array_unref(definitions->module_list);
+    g_hash_table_unref(definitions->stacks);
+    g_hash_table_unref(definitions->texts);
+    g_hash_table_unref(definitions->origins);
+    g_hash_table_unref(definitions->sites);
+    g_free(definitions);
+}
+
+static void *find(GHashTable *table, uint64_t id)
+{
+    return g_hash_table_lookup(table, GSIZE_TO_POINTER(id));
+}
+
+static void *new_module(struct definitions *definitions, const struct record *record)
+{
+    struct process_loader *loader = definitions->loader;
+    struct module *module = g_new(struct module, 1);
+    *module = (struct module){known_module_get(loader->run->loader, record), record->id,
+                              record->module.bias, record->module.lowest, record->module.size};
+    g_ptr_array_add(definitions->module_list, module);
+    g_ptr_array_add(loader->process->modules,
+                    (char *)loader_text(loader->profile, record->texts[0]));
+    loader_charge(loader->run, 4 * LOG_MAX_TEXT);
+    return module;
+}
+
+static void *new_stack(struct definitions *definitions, const struct record *record)
+{
+    size_t bytes = record->list_size * sizeof *record->frames;
+    struct stack_source *source = g_malloc0(sizeof *source + bytes);
+    source->depth = record->list_size;
+    memcpy(source->frames, record->frames, bytes);
+    loader_charge(definitions->loader->run, sizeof *source + bytes);
+    return source;
+}
+
+static void *new_text(struct definitions *definitions, const struct record *record)
+{
+    loader_charge(definitions->loader->run, record->texts[0].size);
+    return (char *)loader_text(definitions->loader->profile, record->texts[0]);
+}
+
+static void *new_origin(struct definitions *definitions, const struct record *record)
+{
+    struct origin *origin = g_new0(struct origin, 1);
+    origin->record = record->origin;
+    loader_charge(definitions->loader->run, sizeof *origin + sizeof(struct lock));
+    return origin;
+}
+
+void definitions_add(struct definitions *definitions, const struct record *record)
+{
+    const struct {
+        GHashTable *table;
+        void *(*make)(struct definitions *, const struct record *);
+    } kinds[] = {
+        [LOG_MODULE] = {definitions->modules, new_module},
+        [LOG_STACK] = {definitions->stacks, new_stack},
+        [LOG_TEXT] = {definitions->texts, new_text},
+        [LOG_ORIGIN] = {definitions->origins, new_origin},
+    };
+    GHashTable *table = kinds[record->type].table;
+    if (record->id != 0 && !find(table, record->id))
+        g_hash_table_insert(table, GSIZE_TO_POINTER(record->id),
+                            kinds[record->type].make(definitions, record));
+}
+
+static const struct stack *frames_at(struct definitions *definitions, const struct module *module,
+                                     uint64_t address)
+{
+    struct profile *profile = definitions->loader->profile;
+    guint frames_before = profile->frames->len;
+    const struct stack *frames =
+        known_module_frames(profile, module ? module->known : NULL, address);
+    if (profile->frames->len > frames_before)
+        loader_charge(definitions->loader->run, sizeof(struct frame));
+    return frames;
+}
+
+static const struct stack *name_stack(struct definitions *definitions,
+                                      const struct stack_source *source)
+{
+    const struct frame *frames[MAX_DEPTH];
+    uint32_t depth = 0;
+    for (const struct record_frame *at = source->frames; at < source->frames + source->depth;
+         at++) {
+        const struct stack *inlined =
+            frames_at(definitions, find(definitions->modules, at->module), at->address);
+        for (uint32_t i = 0; i < inlined->depth && depth < MAX_DEPTH; i++)
+            frames[depth++] = inlined->frames[i];
+    }
+    return profile_stack(definitions->loader->profile, frames, depth);
+}
+
+const struct stack *definitions_stack(struct definitions *definitions, uint64_t id)
+{
+    struct stack_source *source = id ? find(definitions->stacks, id) : NULL;
+    if (!source)
+        return definitions->loader->profile->no_stack;
+    if (!source->stack)
+        source->stack = name_stack(definitions, source);
+    return source->stack;
+}
+
+/* After a dlclose, the latest module at an address is the one that is there. */
+static const struct module *module_at(const struct definitions *definitions, uint64_t address)
+{
+    const GPtrArray *list = definitions->module_list;
+    const struct module *found = NULL;
+    for (guint i = 0; i < MIN(list->len, MAX_MODULES_SEARCHED); i++) {
+        const struct module *module = list->pdata[i];
+        if (address - module->lowest < module->size && (!found || module->id > found->id))
+            found = module;
+    }
+    return found;
+}
+
+const struct stack *definitions_stack_at(struct definitions *definitions, uint64_t address)
+{
+    const struct stack *stack = find(definitions->sites, address);
+    if (stack)
+        return stack;
+    const struct module *module = module_at(definitions, address);
+    stack = module ? frames_at(definitions, module, address - module->bias)
+                   : definitions->loader->profile->no_stack;
+    g_hash_table_insert(definitions->sites, GSIZE_TO_POINTER(address), (void *)stack);
+    return stack;
+}
+
+const char *definitions_text(struct definitions *definitions, uint64_t id)
+{
+    return id ? find(definitions->texts, id) : NULL;
+}
+
+const struct record_origin *definitions_origin(struct definitions *definitions, uint64_t id)
+{
+    const struct origin *origin = find(definitions->origins, id);
+    return origin ? &origin->record : NULL;
+}
+
+static struct lock *name_origin(struct definitions *definitions, const struct record_origin *record)
+{
+    const struct module *module = find(definitions->modules, record->module);
+    struct lock_origin origin = {
+        .kind = (enum lock_kind)record->kind,
+        .robust = record->flags & LOG_ORIGIN_ROBUST,
+        .module = module && record->flags & LOG_ORIGIN_GLOBAL ? module->known : NULL,
+        .address = record->address,
+        .name = definitions_text(definitions, record->name),
+        .stack = definitions_stack(definitions, record->stack),
+    };
+    return lock_names_row(definitions->loader->run->loader, &origin);
+}
+
+struct lock *definitions_lock(struct definitions *definitions, uint64_t id)
+{
+    struct origin *origin = find(definitions->origins, id);
+    struct lock **lock = origin ? &origin->lock : &definitions->unknown_lock;
+    if (!*lock)
+        *lock = name_origin(definitions, origin ? &origin->record : &(struct record_origin){0});
+    return *lock;
+}
