@@ -5,6 +5,7 @@
 #include "load/known_module.h"
 #include "load/process_ends.h"
 #include "load/process_reader.h"
+#include "load/reacquires.h"
 #include "load/run_finder.h"
 #include "load/selection.h"
 #include "load/unfinished.h"
@@ -50,6 +51,7 @@ static void read_processes(struct run_loader *run)
     }
     process_ends_settle(run, (struct process **)profile->processes->pdata + first_process);
     unfinished_add_events(run, first_thread, before.blocks);
+    reacquires_add_waits(profile, before.holds, before.blocks);
     selection_cut_run(run, before);
 }
 

@@ -11,12 +11,12 @@ struct naming {
     bool stripped;
 };
 
-/* GCC numbers a function's static variables across their file: "lock.3". */
-static int length_without_number(const char *symbol)
+/* A library's name less its version. A program's own name stays out of ids, so that two builds of
+ * it can be compared. */
+static const char *library_of(struct profile *profile, const struct known_module *module)
 {
-    const char *dot = strrchr(symbol, '.');
-    bool numbered = dot && dot > symbol && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")];
-    return (int)(numbered ? (size_t)(dot - symbol) : strlen(symbol));
+    const char *suffix = strstr(module->name, ".so");
+    return profile_printf(profile, "%.*s", suffix ? (int)(suffix - module->name) : 0, module->name);
 }
 
 static struct naming name_global(struct profile *profile, const struct lock_origin *origin)
@@ -28,10 +28,14 @@ static struct naming name_global(struct profile *profile, const struct lock_orig
             profile_printf(profile, "%s+0x%" PRIx64, origin->module->name, origin->address);
         return (struct naming){name, "global", name, .stripped = true};
     }
-    const char *name = profile_printf(profile, "%.*s", length_without_number(symbol), symbol);
+    const char *name = profile_intern(profile, symbol);
     if (offset)
         name = profile_printf(profile, "%s+0x%" PRIx64, name, offset);
-    return (struct naming){name, "global", name, .by_symbol = true};
+    const char *label = symbols_variable_label(origin->module->symbols, origin->address);
+    if (label)
+        name = profile_printf(profile, "%s (%s)", name, label);
+    const char *key = profile_printf(profile, "%s %s", library_of(profile, origin->module), name);
+    return (struct naming){name, "global", key, .by_symbol = true};
 }
 
 /* Tests lock files in temporary folders, so only the base name goes into the id. */

@@ -29,7 +29,6 @@ static void read_thread(struct process_loader *loader, const struct record *reco
 
 static void read_wait(struct process_loader *loader, const struct record *record)
 {
-    bool reacquires = call_family(record->wait.call) == FAMILY_CONDITION;
     struct wait_event wait = {
         .start_ns = loader_span(loader, record->wait.time_ns, record->wait.duration_ns),
         .duration_ns = record->wait.duration_ns,
@@ -38,7 +37,7 @@ static void read_wait(struct process_loader *loader, const struct record *record
         .stack = stack_of(loader, record->wait.stack),
         .instance = loader_instance(loader, record->wait.lock),
         .call = record->wait.call,
-        .flags = (record->wait.flags & UINT8_MAX) | (reacquires ? EVENT_REACQUIRE : 0),
+        .flags = record->wait.flags & UINT8_MAX,
     };
     KEEP(loader, wait_events, wait);
 }

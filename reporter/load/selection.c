@@ -83,15 +83,6 @@ void selection_cut_run(const struct run_loader *run, struct event_counts before)
     cut_blocks(run, before.blocks);
 }
 
-/* Under --lock, a block is seen if one of its locks is. */
-static bool has_selected_lock(const struct block_event *block)
-{
-    bool selected = block->mutex && block->mutex->selected;
-    for (uint32_t i = 0; !selected && i < block->held_count; i++)
-        selected = block->held[i].lock->selected;
-    return selected;
-}
-
 static void hide_events(struct profile *profile)
 {
     EACH_VALUE (struct wait_event, wait, profile->wait_events) {
@@ -101,8 +92,7 @@ static void hide_events(struct profile *profile)
         hold->flags |= hold->thread->selected && hold->lock->selected ? 0 : EVENT_HIDDEN;
     }
     EACH_VALUE (struct block_event, block, profile->block_events) {
-        bool selected = !profile->filters.lock || has_selected_lock(block);
-        block->flags |= block->thread->selected && selected ? 0 : EVENT_HIDDEN;
+        block->flags |= block->thread->selected ? 0 : EVENT_HIDDEN;
     }
 }
 

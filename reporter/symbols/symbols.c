@@ -169,3 +169,11 @@ const char *symbols_variable(struct symbols_module *module, uint64_t address, ui
 {
     return symbol_at(module, TABLE_VARIABLES, address, offset);
 }
+
+const char *symbols_variable_label(struct symbols_module *module, uint64_t address)
+{
+    uint64_t offset;
+    if (!symbols_variable(module, address, &offset))
+        return NULL;
+    return table_namesake_label(module->tables[TABLE_VARIABLES], address - offset);
+}

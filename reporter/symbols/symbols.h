@@ -84,3 +84,6 @@ const struct symbols_frame *symbols_frames(struct symbols_module *module, uint64
 
 /* The demangled name of the variable that holds `address`, and how far into it that is; or NULL. */
 const char *symbols_variable(struct symbols_module *module, uint64_t address, uint64_t *offset);
+
+/* What tells that variable from other static ones of the same name, as "cache.c"; else NULL. */
+const char *symbols_variable_label(struct symbols_module *module, uint64_t address);

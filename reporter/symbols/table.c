@@ -3,13 +3,15 @@
 #include <limits.h>
 #include <string.h>
 
+#include "symbols/namesakes.h"
 #include "symbols/ranges.h"
 
 struct table {
     Elf *elf;
     Elf_Data *symbols;
     size_t strings;
-    GArray *ranges; /* of indexes into `symbols` */
+    GArray *ranges;        /* of indexes into `symbols` */
+    GHashTable *namesakes; /* address -> what tells it from the others; NULL until it is needed */
 };
 
 static bool is_of_kind(const GElf_Sym *symbol, enum table_kind kind)
@@ -52,6 +54,7 @@ struct table *table_new(const struct elf_file *file, enum table_kind kind)
 void table_free(struct table *table)
 {
     g_array_unref(table->ranges);
+    g_clear_pointer(&table->namesakes, g_hash_table_unref);
     g_free(table);
 }
 
@@ -98,4 +101,11 @@ const char *table_find(const struct table *table, uint64_t address, uint64_t *of
     }
     *offset = address - start;
     return best.name;
+}
+
+const char *table_namesake_label(struct table *table, uint64_t start)
+{
+    if (!table->namesakes)
+        table->namesakes = namesakes_find(table->elf, table->symbols, table->strings);
+    return g_hash_table_lookup(table->namesakes, GSIZE_TO_POINTER(start));
 }

@@ -14,3 +14,6 @@ void table_free(struct table *table);
 /* The raw name of the symbol whose extent holds `address`, or NULL: in stripped code the nearest
  * symbol is usually some other function. */
 const char *table_find(const struct table *table, uint64_t address, uint64_t *offset);
+
+/* See symbols_variable_label. */
+const char *table_namesake_label(struct table *table, uint64_t start);
