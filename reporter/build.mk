@@ -1,6 +1,6 @@
 # The reporter and the launcher. A folder's own build.mk may add generated sources: append their
 # objects to REPORTER_OBJECTS, and what they need to REPORTER_CFLAGS and REPORTER_LIBS.
-REPORTER_PACKAGES := glib-2.0 jansson libdw libelf libzstd zlib
+REPORTER_PACKAGES := glib-2.0 jansson libdeflate libdw libelf libzstd zlib
 REPORTER_CFLAGS = -Ireporter -Ipreload -DLOCKPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(REPORTER_PACKAGES) 2>/dev/null))
 REPORTER_LIBS = $(shell pkg-config --libs $(REPORTER_PACKAGES) 2>/dev/null) -liberty -lm

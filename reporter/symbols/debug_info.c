@@ -5,6 +5,7 @@
 
 #include "symbols/function_name.h"
 #include "symbols/ranges.h"
+#include "symbols/sections.h"
 #include "symbols/symbols.h"
 
 enum { MAX_NESTING = 256 };
@@ -110,19 +111,9 @@ static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
     }
 }
 
-/* libdw inflates every compressed section that it knows, so hide the large ones we never read. */
 static Dwarf *open_dwarf(struct elf_file *file)
 {
-    static const char *const unused[] = {".debug_loc", ".debug_loclists", ".debug_macro",
-                                         ".debug_pubnames", ".debug_frame"};
-    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++) {
-        Elf_Scn *section = elf_file_section(file, unused[i]);
-        GElf_Shdr header;
-        if (section && gelf_getshdr(section, &header)) {
-            header.sh_type = SHT_NOBITS;
-            gelf_update_shdr(section, &header);
-        }
-    }
+    sections_prepare(file);
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 

@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -49,6 +50,7 @@ static void clear_file(void *data)
 {
     struct elf_file *file = data;
     elf_end(file->elf);
+    g_slist_free_full(file->buffers, free);
     g_free(file->path);
 }
 
@@ -58,15 +60,20 @@ void elf_file_unref(struct elf_file *file)
         g_rc_box_release_full(file, clear_file);
 }
 
-Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
+const char *elf_file_section_name(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header)
 {
     size_t names;
-    if (elf_getshdrstrndx(file->elf, &names) != 0)
+    if (elf_getshdrstrndx(file->elf, &names) != 0 || !gelf_getshdr(section, header))
         return NULL;
+    return elf_strptr(file->elf, names, header->sh_name);
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
+{
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
-            g_strcmp0(elf_strptr(file->elf, names, header.sh_name), name) == 0)
+        const char *own = elf_file_section_name(file, section, &header);
+        if (own && strcmp(own, name) == 0 && header.sh_type != SHT_NOBITS)
             return section;
     }
     return NULL;
