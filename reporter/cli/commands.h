@@ -6,3 +6,5 @@
 int command_summary(int argc, char **argv, const char *command_list);
 int command_check(int argc, char **argv);
 int command_diff(int argc, char **argv);
+int command_html(int argc, char **argv);
+int command_export(int argc, char **argv);

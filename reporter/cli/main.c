@@ -13,8 +13,10 @@ static const struct command {
     const char *purpose;
 } commands[] = {
     /* In the order of --help. */
+    {"html", command_html, "write one page with the findings, a flame graph and a timeline"},
     {"check", command_check, "fail a CI job on pins and errors"},
     {"diff", command_diff, "compare two runs: did the fix work?"},
+    {"export", command_export, "write folded stacks, a pprof profile or a trace for other tools"},
     {0},
 };
 

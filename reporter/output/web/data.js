@@ -1,4 +1,4 @@
-// The data that page_data.c embeds. Big tables come as columns, which parse far faster than rows.
+// The data that page/data.c embeds. Big tables come as columns, which parse far faster than rows.
 
 export const FUNCTION = 0;
 export const UNDER_LOCK = 1;
@@ -12,7 +12,7 @@ export const GROUP = 4;
  * When a table's rows happened. A span is one event, or several that lie within one step.
  * @typedef {object} Spans
  * @property {number[]} row
- * @property {number[]} start
+ * @property {number[]} start embedded as the difference from the one before
  * @property {number[]} length
  * @property {number[]} gaps the part of `length` in which nothing happened
  * @property {number[]} count
@@ -58,6 +58,7 @@ export const GROUP = 4;
 /**
  * @typedef {object} Data
  * @property {boolean} comparison
+ * @property {ViewName} firstView
  * @property {number} durationNs
  * @property {number} stepNs totals are exact for a range that begins and ends on a step
  * @property {{name: string[], kind: number[]}} labels what a box says
@@ -76,10 +77,15 @@ export const GROUP = 4;
  * @param {string} base64 gzipped JSON
  * @returns {Promise<Data>}
  */
-export function decodeData(base64) {
+export async function decodeData(base64) {
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
   const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(json).json();
+  /** @type {Data} */
+  const data = await new Response(json).json();
+  for (const { spans } of [...Object.values(data.views), data.delays]) {
+    for (let i = 1; i < spans.start.length; i++) spans.start[i] += spans.start[i - 1];
+  }
+  return data;
 }

@@ -89,17 +89,18 @@ function startFields(data, store) {
  * @param {Store} store
  */
 function startChips(data, store) {
-  store.watch(["finding", "lock", "thread", "row"], (state) => {
+  store.watch(["view", "finding", "lock", "thread", "row"], (state) => {
     const thread = data.threads[state.thread];
     const filters = {
       finding: data.findings[state.finding]?.title,
       lock: data.locks[state.lock],
       thread: thread && `${thread.name} ${thread.tid}`,
-      row: state.row >= 0 ? String(state.row + 1) : "",
+      row: document.querySelector(`#${chosenView(data, state.view)} [data-row="${state.row}"]`)
+        ?.textContent,
     };
     const chips = Object.entries(filters).flatMap(([key, name]) => {
       if (!name) return [];
-      const chip = make("button", "chip", `Only ${key} `, make("b", "", name));
+      const chip = make("button", "chip", key === "row" ? "Only this " : `Only ${key} `, make("b", "", name));
       chip.title = "Remove this filter";
       chip.addEventListener("click", () => store.change({ [key]: -1, zoom: "" }));
       return [chip];

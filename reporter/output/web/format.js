@@ -1,19 +1,21 @@
 // Numbers as people read them.
 
-/** @type {[number, string][]} */
+/** @type {[number, string, number][]} a size, its name, and the value from which the next is used */
 const TIME_UNITS = [
-  [1e9, "s"],
-  [1e6, "ms"],
-  [1e3, "us"],
+  [1e3, "us", 999.5],
+  [1e6, "ms", 999.5],
+  [1e9, "s", 599.5],
+  [6e10, "min", 599.5],
 ];
 
-/** @param {number} ns */
+/**
+ * As words_duration gives it in the rest of the page.
+ * @param {number} ns
+ */
 export function formatDuration(ns) {
-  for (const [size, unit] of TIME_UNITS) {
-    const value = ns / size;
-    if (value >= 0.9995) return `${value.toFixed(value < 9.95 ? 1 : 0)} ${unit}`;
-  }
-  return ns ? `${Math.round(ns)} ns` : "0";
+  if (ns < 999.5) return ns >= 0.5 ? `${Math.round(ns)} ns` : "0";
+  const [size, unit] = TIME_UNITS.find(([size, , limit]) => ns / size < limit) ?? [3.6e12, "h"];
+  return `${(ns / size).toFixed(ns / size < 9.95 ? 1 : 0)} ${unit}`;
 }
 
 /**

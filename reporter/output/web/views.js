@@ -46,10 +46,5 @@ export const VIEW_NAMES = /** @type {ViewName[]} */ (Object.keys(VIEWS));
  * @returns {ViewName}
  */
 export function chosenView(data, asked) {
-  return (
-    VIEW_NAMES.find((name) => name === asked) ??
-    data.findings.find(({ view }) => view)?.view ??
-    VIEW_NAMES.find((name) => data.views[name].ns.length) ??
-    "pins"
-  );
+  return VIEW_NAMES.find((name) => name === asked) ?? data.firstView;
 }
