@@ -111,7 +111,9 @@ char *function_name_shorten(const char *full)
                 g_string_truncate(name, name->len - 2);
             at = skip_brackets(at);
         } else if (*at == ' ') {
-            if (!g_str_has_prefix(at, " [")) /* what came before was a return type */
+            if (g_str_has_suffix(name->str, "{unnamed"))
+                g_string_append_c(name, ' ');
+            else if (!g_str_has_prefix(at, " [")) /* what came before was a return type */
                 g_string_truncate(name, 0);
             at++;
         } else {
@@ -241,13 +243,15 @@ bool function_name_is_wrapper(const char *name)
 {
     const char *end = name + strlen(name), *method = part_start(name, end), *scope_end = method;
     g_autoptr(GPtrArray) words = split_words(method, end);
-    if (is_wrapper_function(words))
-        return true;
     while (scope_end > name && strchr(":.", scope_end[-1]))
         scope_end--;
     const char *scope = part_start(name, scope_end);
     g_autoptr(GPtrArray) scope_words = split_words(scope, scope_end);
     method += *method == '~';
     bool constructor = end - method == scope_end - scope && !memcmp(method, scope, end - method);
-    return is_lock_class(scope_words) && (constructor || locking_suffix(words) == 0);
+    if (is_lock_class(scope_words) && (constructor || locking_suffix(words) == 0))
+        return true;
+    /* In Account::lock, the class says what is locked. */
+    bool in_class = scope < scope_end && g_ascii_isupper(*scope);
+    return !in_class && is_wrapper_function(words);
 }
