@@ -77,24 +77,6 @@ static const char *skip_parameters(const char *at)
     return at;
 }
 
-static void cut_suffixes(GString *name)
-{
-    static const char *const clones[] = {".cold",      ".part.",      ".isra.", ".constprop.",
-                                         ".lto_priv.", ".localalias", ".llvm."};
-    for (size_t i = 0; i < G_N_ELEMENTS(clones); i++) {
-        const char *at = strstr(name->str, clones[i]);
-        const char *rest = at ? at + strlen(clones[i]) : NULL;
-        if (at && at > name->str && (!*rest || *rest == '.' || g_ascii_isdigit(*rest)))
-            g_string_truncate(name, at - name->str);
-    }
-    enum { RUST_HASH = sizeof "::h0123456789abcdef" - 1 };
-    if (name->len <= RUST_HASH)
-        return;
-    const char *hash = name->str + name->len - RUST_HASH;
-    if (g_str_has_prefix(hash, "::h") && strspn(hash + 3, "0123456789abcdef") == RUST_HASH - 3)
-        g_string_truncate(name, name->len - RUST_HASH);
-}
-
 char *function_name_shorten(const char *full)
 {
     GString *name = g_string_new(NULL);
@@ -120,7 +102,6 @@ char *function_name_shorten(const char *full)
             g_string_append_c(name, *at++);
         }
     }
-    cut_suffixes(name);
     if (name->len == 0)
         g_string_assign(name, full);
     return g_string_free(name, false);

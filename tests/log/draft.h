@@ -5,7 +5,8 @@
 #include <glib.h>
 
 #include "load/load.h"
-#include "support/support.h"
+#include "support/files.h"
+#include "support/text.h"
 
 #define MS UINT64_C(1000000)
 #define US UINT64_C(1000)
