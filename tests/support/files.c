@@ -74,8 +74,7 @@ const char *scratch_write(const char *relative, const char *text)
 {
     const char *path = scratch_path(relative);
     g_mkdir_with_parents(kept(g_path_get_dirname(path)), 0755);
-    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL),
-              "cannot write %s", path);
+    cr_assert(g_file_set_contents(path, text, -1, NULL), "cannot write %s", path);
     return path;
 }
 
