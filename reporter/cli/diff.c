@@ -4,8 +4,6 @@
 #include "output/comparison_text.h"
 #include "output/html.h"
 
-#pragma weak html_write_comparison
-
 static const struct usage usage = {
     .program = "lockprof-report diff",
     .arguments = "OLD NEW",

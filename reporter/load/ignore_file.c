@@ -77,7 +77,7 @@ static bool parse_entry(struct ignore_entry *entry, const char *line, GError **e
     entry->text = g_strchomp(g_strndup(line, mark - line));
     entry->reason = g_strstrip(g_strdup(mark + strspn(mark, "#")));
 
-    g_autoptr(GRegex) spaced_equals = g_regex_new("(^| )(\\w+) *= *", 0, 0, NULL);
+    g_autoptr(GRegex) spaced_equals = g_regex_new("(^| )(\\w+) *=( +(?!\\w+ *=| ))?", 0, 0, NULL);
     g_autofree char *tight = g_regex_replace(spaced_equals, entry->text, -1, 0, "\\1\\2=", 0, NULL);
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(tight, NULL, &words, NULL))
