@@ -38,7 +38,7 @@ lint-format:
 	@clang-format --dry-run --Werror $(call sources,c cc h)
 
 lint-shell:
-	shellcheck .ci/run $(call sources,sh bash)
+	shellcheck .ci/run examples/ci/lockprof-gate $(call sources,sh bash)
 
 lint-page: node_modules/.package-lock.json
 	npm run --silent lint

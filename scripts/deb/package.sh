@@ -1,6 +1,6 @@
 #!/bin/bash
 # Turns the tree that `make deb` staged in WORK/debian/lockprof into a package in OUTPUT.
-# Usage: package WORK VERSION OUTPUT
+# Usage: package.sh WORK VERSION OUTPUT
 set -euo pipefail
 umask 022
 
