@@ -4,16 +4,13 @@ REPORTER_PACKAGES := glib-2.0 jansson libdeflate libdw libelf libzstd zlib
 REPORTER_CFLAGS = -Ireporter -Ipreload -DLOCKPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(REPORTER_PACKAGES) 2>/dev/null))
 REPORTER_LIBS = $(shell pkg-config --libs $(REPORTER_PACKAGES) 2>/dev/null) -liberty -lm
-REPORTER_READY := $(if $(wildcard scripts/build.mk),$(shell grep -o -m1 '^build-packages' scripts/build.mk))
 
 REPORTER_SOURCES := $(filter-out reporter/cli/main.c,$(wildcard reporter/*/*.c))
 REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/%.o)
 
 -include $(wildcard reporter/*/build.mk)
 
-all: $(BUILD)/libreporter.a
-
-$(BUILD)/reporter/%.o: reporter/%.c | $(REPORTER_READY)
+$(BUILD)/reporter/%.o: reporter/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_CFLAGS) $(REPORTER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
@@ -25,10 +22,7 @@ $(BUILD)/libreporter.a: $(REPORTER_OBJECTS)
 # The shim leaves alone a program that exports this.
 TOOL_LDFLAGS := -Wl,--export-dynamic-symbol=lockprof_is_tool -Wl,--as-needed
 
-ifeq ($(words $(shell grep -hs -e '^struct profile .load_runs' -e '^struct symbols .symbols_new' \
-	reporter/load/*.c reporter/symbols/*.c | cut -c1)),2)
 all: $(BUILD)/lockprof-report
-endif
 
 $(BUILD)/lockprof-report: $(BUILD)/reporter/cli/main.o $(BUILD)/libreporter.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) -o $@ $^ $(REPORTER_LIBS)

@@ -73,6 +73,8 @@ struct profile *request_load(const struct request *request, const char *const *p
     g_autoptr(GError) error = NULL;
     struct profile *profile = load_runs(paths[0] ? paths : default_paths, &options, &error);
     if (profile) {
+        if (request->list_delays)
+            profile->delay_events = g_array_new(false, false, sizeof(struct delay_event));
         progress_show(&progress, "Working out blame", 0, 0);
         analysis_run(profile);
     }

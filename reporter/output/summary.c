@@ -1,9 +1,113 @@
-/* The summary: findings first, then tables. */
+/* The summary: findings first, then tables, then what was and was not seen. */
+#include "output/summary_tables.h"
 #include "output/text.h"
+#include "profile/words.h"
+
+static bool found_something(const struct profile *profile)
+{
+    return profile->findings->len > 0 &&
+           ((const struct finding *)profile->findings->pdata[0])->severity != SEVERITY_NOTE;
+}
+
+static void print_findings(const struct terminal *terminal, const struct profile *profile,
+                           uint64_t top)
+{
+    uint64_t warnings = 0;
+    EACH_POINTER (const struct finding, finding, profile->findings)
+        if (finding->severity == SEVERITY_ERROR ||
+            (finding->severity == SEVERITY_WARNING && warnings++ < top))
+            text_print_finding(terminal, finding);
+    if (warnings > top) {
+        terminal_paragraph(terminal, STYLE_DIM, 0, "... and %s; --top N shows them.",
+                           COUNTED(warnings - top, "more warning", "more warnings"));
+        terminal_newline(terminal);
+    }
+    /* Silence must not pass for health, so no blind spot is cut. */
+    EACH_POINTER (const struct finding, finding, profile->findings)
+        if (finding->severity == SEVERITY_NOTE)
+            text_print_finding(terminal, finding);
+}
+
+static char *describe_processes(const struct profile *profile)
+{
+    uint64_t count = 0, states[PROCESS_KILLED + 1] = {0};
+    const struct process *first = NULL;
+    EACH_POINTER (const struct process, process, profile->processes) {
+        if (!process->selected || process->execed)
+            continue;
+        first = first ? first : process;
+        count++;
+        states[process->state]++;
+    }
+    GString *text = g_string_new(NULL);
+    if (count == 1)
+        g_string_printf(text, "%s (pid %u, %s)", first->command, first->pid,
+                        process_state_name(first->state));
+    else
+        g_string_assign(text, COUNTED(count, "process", "processes"));
+    for (int state = PROCESS_RUNNING; count > 1 && state <= PROCESS_KILLED; state++)
+        if (states[state])
+            g_string_append_printf(text, " (%s %s)", COUNT(states[state]),
+                                   process_state_name(state));
+    return g_string_free(text, FALSE);
+}
+
+static void print_seen(const struct terminal *terminal, const struct profile *profile)
+{
+    uint64_t threads = 0, acquisitions = 0, waits = 0, blocks = 0;
+    EACH_POINTER (const struct thread, thread, profile->threads)
+        threads += thread->selected && !thread->process->execed;
+    EACH_POINTER (const struct lock, lock, profile->locks) {
+        acquisitions += lock->acquisitions == FIGURE_UNKNOWN ? 0 : lock->acquisitions;
+        waits += lock->wait.count;
+    }
+    EACH_POINTER (const struct block, block, profile->blocks)
+        blocks += block->timing.count;
+    EACH_POINTER (const struct pin, pin, profile->pins)
+        blocks += pin->timing.count;
+    g_autofree char *processes = describe_processes(profile);
+    terminal_paragraph(
+        terminal, STYLE_PLAIN, 0, "Seen: %s of %s; %s, %s, %s, %s, %s.",
+        DURATION(profile->duration_ns), processes, COUNTED(threads, "thread", "threads"),
+        COUNTED(profile->locks->len, "lock", "locks"),
+        COUNTED(acquisitions, "acquisition", "acquisitions"), COUNTED(waits, "wait", "waits"),
+        COUNTED(blocks, "blocking call", "blocking calls"));
+}
+
+static void print_caveats(const struct terminal *terminal, const struct profile *profile)
+{
+    if (profile->filters.from_ns || profile->filters.to_ns)
+        terminal_paragraph(terminal, STYLE_PLAIN, 0,
+                           "Acquisitions, hold times and short blocks are totals for the whole "
+                           "run: --from and --to do not cut them.");
+    if (profile->dropped_events)
+        terminal_paragraph(terminal, STYLE_YELLOW, 0,
+                           "Lost: %s, so pins and blame may be missing. Raise LOCKPROF_MAX_SIZE, "
+                           "or free disk space.",
+                           COUNTED(profile->dropped_events, "event", "events"));
+    if (!found_something(profile))
+        terminal_paragraph(terminal, STYLE_DIM, 0,
+                           "Not seen: glibc's own locks (malloc, stdio), atomics and home-made "
+                           "spin locks, and futex calls made without libc (Go, OpenMP).");
+}
 
 void text_print_summary(const struct terminal *terminal, const struct profile *profile,
                         uint64_t top)
 {
-    for (guint i = 0; i < profile->findings->len && i < top; i++)
-        text_print_finding(terminal, profile->findings->pdata[i]);
+    const struct filters *filters = &profile->filters;
+    bool filtered = filters->lock || filters->thread || filters->pid || filters->from_ns ||
+                    filters->to_ns || filters->min_pin_ns;
+    if (!found_something(profile)) {
+        terminal_paragraph(terminal, STYLE_GREEN, 0,
+                           "Nothing found%s: no pin, contention, stall, hang or misuse%s.",
+                           filtered ? " within the filters" : "",
+                           profile->pins->len ? " that matters" : "");
+        terminal_newline(terminal);
+    }
+    print_findings(terminal, profile, top);
+    summary_print_pins(terminal, profile, top);
+    summary_print_locks(terminal, profile, top);
+    summary_print_blocks(terminal, profile, top);
+    print_seen(terminal, profile);
+    print_caveats(terminal, profile);
 }

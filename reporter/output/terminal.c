@@ -138,3 +138,9 @@ void terminal_cell(const struct terminal *terminal, enum style style, int column
     write_styled(terminal, style, fitted, strlen(fitted));
     fprintf(terminal->file, "%*s", MAX(columns - text_columns(fitted), 0), "");
 }
+
+int terminal_columns(const char *text)
+{
+    g_autofree char *escaped = escape(text);
+    return text_columns(escaped);
+}

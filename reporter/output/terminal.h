@@ -30,3 +30,5 @@ void terminal_cell(const struct terminal *terminal, enum style style, int column
 
 /* The escaped text, shortened in the middle to at most `columns`. Free it. */
 char *terminal_fit(const char *text, int columns);
+/* How wide it is when escaped. */
+int terminal_columns(const char *text);

@@ -1,0 +1,123 @@
+/* Locks that cost a real share of their threads' time. */
+#include "analysis/busy_time.h"
+#include "analysis/detectors.h"
+#include "analysis/pair_map.h"
+#include "profile/main_holder.h"
+#include "profile/words.h"
+
+struct cost {
+    const struct lock *lock;
+    GPtrArray *threads; /* that waited */
+    uint64_t busy_ns;   /* theirs */
+    uint64_t unfinished_ns;
+    uint64_t pinned_ns;
+    bool in_error; /* an error finding names it */
+};
+
+static const char *holder_text(struct profile *profile, const struct lock *lock,
+                               struct main_holder worst)
+{
+    if (!worst.holder)
+        return "Its holder was not seen.";
+    const char *text = profile_printf(profile, "Its main holder is %s, with %s of that",
+                                      stack_site_text(holder_place(worst.holder)),
+                                      SHARE(worst.blamed_ns, lock->wait.total_ns));
+    if (worst.caused_ns < worst.blamed_ns / 2)
+        return profile_printf(profile, "%s, mostly while it waited for another lock.", text);
+    if (lock->handoff_ns >= lock->wait.total_ns / 4)
+        return profile_printf(profile,
+                              "%s; for %s the lock was free but the waiter not yet running.", text,
+                              SHARE(lock->handoff_ns, lock->wait.total_ns));
+    return profile_printf(profile, "%s.", text);
+}
+
+static bool is_mostly_pins(const struct cost *cost)
+{
+    return cost->pinned_ns > cost->lock->wait.total_ns / 2;
+}
+
+static const char *choose_fix(const struct cost *cost, struct main_holder worst)
+{
+    const struct lock *lock = cost->lock;
+    if (is_mostly_pins(cost))
+        return "Most of this is waiting behind its pins. Fix those first.";
+    if (worst.caused_ns < worst.blamed_ns / 2)
+        return "Take the other lock first, or shorten that lock's holds.";
+    if (lock->handoff_ns > lock->blamed_ns)
+        return "Shorter holds will gain little. Run no more busy threads than there are cores, or "
+               "take the lock less often: batch the work, or keep it per thread.";
+    if (!worst.holder)
+        return "Profile the process that holds it in the same run.";
+    return "Do less while holding it, or split it so that unrelated work takes different locks.";
+}
+
+static void add_finding(struct profile *profile, const struct cost *cost)
+{
+    const struct lock *lock = cost->lock;
+    struct main_holder worst = lock_main_holder(lock);
+    struct finding *finding =
+        finding_add(profile, FINDING_CONTENTION, profile_id(profile, "contention", lock->id, NULL));
+    /* What its pins explain ranks those, and must not count twice. */
+    finding->harm_ns = lock->wait.total_ns - MIN(cost->pinned_ns, lock->wait.total_ns);
+    finding->message = profile_printf(
+        profile, "%s made %s wait %s, which is %s of %s working time (%s, p99 %s). %s", lock->name,
+        COUNTED(cost->threads->len, "thread", "threads"), DURATION(lock->wait.total_ns),
+        SHARE(lock->wait.total_ns, MAX(cost->busy_ns, lock->wait.total_ns)),
+        cost->threads->len == 1 ? "its" : "their", COUNTED(lock->wait.count, "wait", "waits"),
+        DURATION(lock->wait.p99_ns), holder_text(profile, lock, worst));
+    finding->fix = choose_fix(cost, worst);
+    finding_add_lock(finding, lock);
+    EACH_POINTER (const struct thread, thread, cost->threads)
+        finding_add_thread(finding, thread);
+    if (is_mostly_pins(cost))
+        return;
+    if (worst.holder)
+        finding_add_evidence(finding, "held by", holder_place(worst.holder));
+    const struct waiter *waiter = lock->waiters->pdata[0];
+    finding_add_evidence(finding, "waited for by", waiter->stack);
+}
+
+static void add_up_waits(const struct profile *profile, struct pair_map *costs)
+{
+    g_autofree uint64_t *busy_ns = busy_time_by_thread(profile);
+    g_autoptr(PairMap) waited = pair_map_new(0);
+    EACH_VALUE (const struct wait_event, wait, profile->wait_events) {
+        if (wait->flags & EVENT_HIDDEN)
+            continue;
+        struct cost *cost = pair_map_get(costs, wait->lock, NULL);
+        if (!cost->lock)
+            *cost = (struct cost){.lock = wait->lock, .threads = g_ptr_array_new()};
+        if (wait->flags & EVENT_UNFINISHED)
+            cost->unfinished_ns += wait->duration_ns;
+        if (pair_map_add(waited, wait->lock, wait->thread)) {
+            g_ptr_array_add(cost->threads, wait->thread);
+            cost->busy_ns += busy_ns[wait->thread->index];
+        }
+    }
+}
+
+static void note_other_findings(const struct profile *profile, const struct pair_map *costs)
+{
+    EACH_POINTER (const struct finding, finding, profile->findings)
+        EACH_POINTER (const struct lock, lock, finding->locks) {
+            struct cost *cost = pair_map_find(costs, lock, NULL);
+            if (!cost)
+                continue;
+            cost->in_error |= finding->severity == SEVERITY_ERROR;
+            cost->pinned_ns += finding->pin ? finding->pin->blamed_ns : 0;
+        }
+}
+
+void detect_contention(struct profile *profile)
+{
+    g_autoptr(PairMap) costs = pair_map_new(sizeof(struct cost));
+    add_up_waits(profile, costs);
+    note_other_findings(profile, costs);
+    EACH_POINTER (const struct cost, cost, costs->records) {
+        /* The endless waits of a deadlock are no contention. */
+        uint64_t lost_ns = cost->lock->wait.total_ns - (cost->in_error ? cost->unfinished_ns : 0);
+        if (busy_time_matters(profile, lost_ns, cost->busy_ns))
+            add_finding(profile, cost);
+        g_ptr_array_unref(cost->threads);
+    }
+}
