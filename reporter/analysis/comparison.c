@@ -80,6 +80,7 @@ static void add_row(const struct comparison *comparison, GArray *rows, struct co
 static void add_pin(const struct comparison *comparison, const struct pin *old,
                     const struct pin *new)
 {
+    g_assert(old || new);
     const struct pin *pins[SIDE_COUNT] = {old, new};
     struct compared row = {.pin = new ? new : old};
     row.id = row.pin->id;
