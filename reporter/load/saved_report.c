@@ -6,7 +6,7 @@
 #include "load/json_line.h"
 #include "load/text_file.h"
 
-enum { SCHEMA = 1, MAX_FILE_MB = 512 };
+enum { SCHEMA = 1, MAX_FILE_MB = 256 };
 
 #define HOW_TO_SAVE "save one with: lockprof-report --json"
 
