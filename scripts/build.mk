@@ -1,4 +1,4 @@
-# Packages, the demo and the lint checks. Only `demo`, `test` and `lint` install anything.
+# Packages, the demo and the lint checks. Only `demo`, `test`, `fuzz` and `lint` install anything.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: build-packages demo lint lint-all lint-format lint-shell lint-page format
@@ -7,7 +7,7 @@ build-packages:
 
 # Make brings an included file up to date before all else, so a missing package is named ahead of
 # the compiler's errors.
-ifeq ($(filter clean demo test lint format bench uninstall build-packages,$(MAKECMDGOALS)),)
+ifeq ($(filter clean demo test fuzz lint format bench uninstall build-packages,$(MAKECMDGOALS)),)
 include $(BUILD)/packages-found.mk
 endif
 $(BUILD)/packages-found.mk: scripts/packages/build.txt
