@@ -5,7 +5,8 @@ REPORTER_CFLAGS = -Ireporter -Ipreload -DLOCKPROF_VERSION='"$(VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(REPORTER_PACKAGES) 2>/dev/null))
 REPORTER_LIBS = $(shell pkg-config --libs $(REPORTER_PACKAGES) 2>/dev/null) -liberty -lm
 
-REPORTER_SOURCES := $(filter-out reporter/cli/main.c,$(wildcard reporter/*/*.c))
+LAUNCHER_SOURCES := $(wildcard reporter/launcher/*.c)
+REPORTER_SOURCES := $(filter-out reporter/cli/main.c $(LAUNCHER_SOURCES),$(wildcard reporter/*/*.c))
 REPORTER_OBJECTS := $(REPORTER_SOURCES:%.c=$(BUILD)/%.o)
 
 -include $(wildcard reporter/*/build.mk)
@@ -22,7 +23,10 @@ $(BUILD)/libreporter.a: $(REPORTER_OBJECTS)
 # The shim leaves alone a program that exports this.
 TOOL_LDFLAGS := -Wl,--export-dynamic-symbol=lockprof_is_tool -Wl,--as-needed
 
-all: $(BUILD)/lockprof-report
+all: $(BUILD)/lockprof-report $(BUILD)/lockprof
 
 $(BUILD)/lockprof-report: $(BUILD)/reporter/cli/main.o $(BUILD)/libreporter.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) -o $@ $^ $(REPORTER_LIBS)
+
+$(BUILD)/lockprof: $(LAUNCHER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libreporter.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_LDFLAGS) -o $@ $^ $(REPORTER_LIBS)
