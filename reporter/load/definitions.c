@@ -113,7 +113,7 @@ void definitions_add(struct definitions *definitions, const struct record *recor
         [LOG_ORIGIN] = {definitions->origins, new_origin},
     };
     GHashTable *table = kinds[record->type].table;
-    if (record->id != 0 && !find(table, record->id))
+    if (kinds[record->type].make && record->id != 0 && !find(table, record->id))
         g_hash_table_insert(table, GSIZE_TO_POINTER(record->id),
                             kinds[record->type].make(definitions, record));
 }

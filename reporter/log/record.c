@@ -146,6 +146,7 @@ bool record_decode_buffer(const uint8_t *bytes, size_t size, const struct record
     if (size > 0 && bytes[0] != LOG_THREAD)
         return false;
     struct record record;
+    record.id = 0;
     record.open = false;
     uint64_t previous_ns = 0;
     const uint8_t *end = bytes + size;

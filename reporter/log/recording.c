@@ -105,12 +105,11 @@ static struct recording *recording_new(const char *path)
     return recording;
 }
 
-struct recording *recording_open(const char *path, GError **error)
+static bool read_layout(struct recording *recording, GError **error)
 {
-    g_autoptr(Recording) recording = recording_new(path);
-    struct stat status;
+    struct stat status = {0};
     if (!open_header(recording, &status, error))
-        return NULL;
+        return false;
     find_identity(recording, &status);
     if (recording->file_size < recording->header.size)
         recording_note_damage(recording, "it is cut off at %" PRIu64 " of %" PRIu64 " bytes",
@@ -121,12 +120,21 @@ struct recording *recording_open(const char *path, GError **error)
     }
     chunks_read(recording);
     if (recording->processes->len > 0)
-        return g_steal_pointer(&recording);
+        return true;
     if (recording->damage)
         refuse(recording, error, "no process can be read: %s; copy or record the run again",
                recording->damage);
     else
         refuse(recording, error, "no process was recorded; was the disk full?");
+    return false;
+}
+
+struct recording *recording_open(const char *path, GError **error)
+{
+    struct recording *recording = recording_new(path);
+    if (read_layout(recording, error))
+        return recording;
+    recording_free(recording);
     return NULL;
 }
 
@@ -145,12 +153,12 @@ void recording_free(struct recording *recording)
 
 bool recording_peek_start(const char *path, uint64_t *realtime_ns)
 {
-    g_autoptr(Recording) recording = recording_new(path);
+    struct recording *recording = recording_new(path);
     struct stat status;
-    if (!open_header(recording, &status, NULL))
-        return false;
+    bool readable = open_header(recording, &status, NULL);
     *realtime_ns = recording->header.clock.start_realtime_ns;
-    return true;
+    recording_free(recording);
+    return readable;
 }
 
 void recording_visit(struct recording *recording, const struct slot_copy *slot,

@@ -112,8 +112,8 @@ static void report(const char *path, struct filters filters)
 {
     static FILE *sink;
     sink = sink ? sink : fopen("/dev/null", "w");
-    g_autoptr(Profile) profile =
-        load_runs((const char *const[]){path, NULL}, &(struct load_options){filters}, NULL);
+    g_autoptr(Profile) profile = load_runs((const char *const[]){path, NULL},
+                                           &(struct load_options){.filters = filters}, NULL);
     if (!profile)
         return;
     profile->delay_events = g_array_new(false, false, sizeof(struct delay_event));

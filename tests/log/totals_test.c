@@ -105,9 +105,9 @@ Test(totals, gives_percentiles_within_two_percent)
         timing_merge(&halves[0], &halves[1]);
         timing_finish(&halves[0]);
         qsort(durations, count, sizeof *durations, compare_durations);
-        double p50 = durations[(count + 1) / 2 - 1], p99 = durations[(count * 99 + 99) / 100 - 1];
-        cr_assert_float_eq((double)halves[0].p50_ns, p50, p50 * 0.02);
-        cr_assert_float_eq((double)halves[0].p99_ns, p99, p99 * 0.02);
+        uint64_t p50 = durations[(count + 1) / 2 - 1], p99 = durations[(count * 99 + 99) / 100 - 1];
+        cr_assert_float_eq((double)halves[0].p50_ns, (double)p50, p50 * 0.02);
+        cr_assert_float_eq((double)halves[0].p99_ns, (double)p99, p99 * 0.02);
         assert_figure(halves[0].max_ns, durations[count - 1]);
         timing_clear(&halves[0]);
         timing_clear(&halves[1]);
