@@ -153,8 +153,9 @@ static Pprof__Unit *unit_message(struct builder *builder, const char *name, cons
 
 static void write_message(FILE *file, const Pprof__Profile *message)
 {
-    g_autofree uint8_t *packed = g_malloc(pprof__profile__get_packed_size(message));
+    uint8_t *packed = g_malloc(pprof__profile__get_packed_size(message));
     g_autoptr(GBytes) compressed = gzip_compress(packed, pprof__profile__pack(message, packed));
+    g_free(packed);
     fwrite(g_bytes_get_data(compressed, NULL), 1, g_bytes_get_size(compressed), file);
 }
 

@@ -279,8 +279,6 @@ static void write_block(struct trace *trace, const struct block_event *block)
 void trace_write(FILE *file, const struct profile *profile, struct export_options options)
 {
     const struct run *first = profile->runs->len ? profile->runs->pdata[0] : NULL;
-    g_autofree uint32_t *pids = g_new0(uint32_t, profile->processes->len);
-    g_autofree struct track *threads = g_new0(struct track, profile->threads->len);
     g_autoptr(GHashTable) used_pids = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) quoted = g_hash_table_new_full(NULL, NULL, NULL, free);
     g_autoptr(GArray) holds = g_array_new(FALSE, FALSE, sizeof(struct drawn_hold));
@@ -289,8 +287,8 @@ void trace_write(FILE *file, const struct profile *profile, struct export_option
                           .options = options,
                           .origin_ns = first ? first->start_ns : 0,
                           .next_spare_id = FIRST_SPARE_ID + 1,
-                          .pids = pids,
-                          .threads = threads,
+                          .pids = g_new0(uint32_t, profile->processes->len),
+                          .threads = g_new0(struct track, profile->threads->len),
                           .used_pids = used_pids,
                           .quoted = quoted,
                           .holds = holds};
@@ -304,4 +302,6 @@ void trace_write(FILE *file, const struct profile *profile, struct export_option
     EACH_VALUE (const struct block_event, block, profile->block_events)
         write_block(&trace, block);
     fputs("\n]}\n", file);
+    g_free(trace.pids);
+    g_free(trace.threads);
 }

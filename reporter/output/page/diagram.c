@@ -139,8 +139,7 @@ void page_write_diagram(FILE *file, const struct finding *finding)
 {
     if (!finding->nodes->len)
         return;
-    g_autofree struct spot *spots = g_new0(struct spot, finding->nodes->len);
-    struct layout layout = {.finding = finding, .spots = spots};
+    struct layout layout = {.finding = finding, .spots = g_new0(struct spot, finding->nodes->len)};
     lay_out(&layout);
     int width = layout.left + WIDTH;
     markup(file,
@@ -154,6 +153,7 @@ void page_write_diagram(FILE *file, const struct finding *finding)
                 write_edge(file, &layout, edge);
     }
     fputs("</svg>\n", file);
+    g_free(layout.spots);
     if (layout.count < finding->nodes->len)
         markup(file, "<p class=\"quiet\">The diagram leaves out %u more boxes.</p>",
                finding->nodes->len - layout.count);

@@ -139,22 +139,25 @@ static void write_picture(const struct page *page, const struct tree *tree, stru
     fputs("</svg>", page->file);
 }
 
+static void write_view(const struct page *page, const struct tree *tree, enum view view, bool first)
+{
+    struct box *boxes = weigh(tree, page->graph->views[view]);
+    if (boxes[GRAPH_ROOT].ns) {
+        markup(page->file, "<details%s><summary>%s: ", first ? " open" : "", view_name(view));
+        write_figures(page, &boxes[GRAPH_ROOT]);
+        fputs("</summary>", page->file);
+        write_picture(page, tree, boxes, first ? BOXES_IN_FIRST_VIEW : BOXES_IN_OTHER_VIEWS);
+        fputs("</details>\n", page->file);
+    }
+    g_free(boxes);
+}
+
 void page_write_static_flames(const struct page *page)
 {
     struct tree tree = tree_new(page->graph);
     enum view first = focus_first_view(page->focuses, page->graph);
-    for (enum view view = 0; view < VIEW_COUNT; view++) {
-        g_autofree struct box *boxes = weigh(&tree, page->graph->views[view]);
-        if (!boxes[GRAPH_ROOT].ns)
-            continue;
-        markup(page->file, "<details%s><summary>%s: ", view == first ? " open" : "",
-               view_name(view));
-        write_figures(page, &boxes[GRAPH_ROOT]);
-        fputs("</summary>", page->file);
-        write_picture(page, &tree, boxes,
-                      view == first ? BOXES_IN_FIRST_VIEW : BOXES_IN_OTHER_VIEWS);
-        fputs("</details>\n", page->file);
-    }
+    for (enum view view = 0; view < VIEW_COUNT; view++)
+        write_view(page, &tree, view, view == first);
     numbering_clear(&tree.boxes);
     g_free(tree.box_of_node);
 }

@@ -100,7 +100,12 @@ function startChips(data, store) {
     };
     const chips = Object.entries(filters).flatMap(([key, name]) => {
       if (!name) return [];
-      const chip = make("button", "chip", key === "row" ? "Only this " : `Only ${key} `, make("b", "", name));
+      const chip = make(
+        "button",
+        "chip",
+        key === "row" ? "Only this " : `Only ${key} `,
+        make("b", "", name),
+      );
       chip.title = "Remove this filter";
       chip.addEventListener("click", () => store.change({ [key]: -1, zoom: "" }));
       return [chip];
