@@ -6,6 +6,15 @@
 
 /* A later one sees the findings of those before it. */
 static void (*const detectors[])(struct profile *) = {
+    detect_deadlocks,
+    detect_starved_pools,
+    detect_abandoned_locks,
+    detect_misuse,
+    detect_exhausted_pools,
+    detect_lock_orders,
+    detect_lock_starvation,
+    detect_spinning,
+    detect_blind_spots,
     detect_pins,
     detect_stalls,
     /* Last: it leaves out the waiting that other findings explain. */

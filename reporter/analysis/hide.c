@@ -10,6 +10,8 @@ static bool is_shown(const struct profile *profile, const struct finding *findin
     bool thread_selected = finding->threads->len == 0;
     EACH_POINTER (const struct thread, thread, finding->threads)
         thread_selected |= thread->selected;
+    EACH_POINTER (const struct thread, victim, finding->victims)
+        thread_selected |= victim->selected;
     return lock_selected && thread_selected;
 }
 

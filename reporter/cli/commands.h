@@ -4,6 +4,7 @@
 
 /* `command_list` is the lines of --help that name the other commands. */
 int command_summary(int argc, char **argv, const char *command_list);
+int command_threads(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_html(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     /* In the order of --help. */
     {"html", command_html, "write one page with the findings, a flame graph and a timeline"},
+    {"threads", command_threads, "show what each thread holds and waits for: live, hung or killed"},
     {"check", command_check, "fail a CI job on pins and errors"},
     {"diff", command_diff, "compare two runs: did the fix work?"},
     {"export", command_export, "write folded stacks, a pprof profile or a trace for other tools"},

@@ -197,6 +197,7 @@ static struct lock *name_origin(struct definitions *definitions, const struct re
     struct lock_origin origin = {
         .kind = (enum lock_kind)record->kind,
         .robust = record->flags & LOG_ORIGIN_ROBUST,
+        .initialised = record->flags & LOG_ORIGIN_INITIALISED,
         .module = module && record->flags & LOG_ORIGIN_GLOBAL ? module->known : NULL,
         .address = record->address,
         .name = definitions_text(definitions, record->name),

@@ -81,5 +81,6 @@ struct lock *lock_names_row(struct loader *loader, const struct lock_origin *ori
     }
     lock->selected |= selected;
     lock->robust |= origin->robust;
+    lock->lifetime_unknown |= !origin->module && !origin->initialised && origin->kind < LOCK_FILE;
     return lock;
 }

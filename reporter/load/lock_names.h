@@ -6,6 +6,7 @@
 struct lock_origin {
     enum lock_kind kind;
     bool robust;
+    bool initialised;
     struct known_module *module; /* of a global lock, else NULL */
     uint64_t address;            /* in the module */
     const char *name;            /* a file lock's path, or NULL */

@@ -176,12 +176,14 @@ static json_t *block_json(const void *row, uint64_t top)
 
 json_t *report_json_finding(const struct finding *finding)
 {
-    json_t *locks = json_array(), *threads = json_array();
+    json_t *locks = json_array(), *threads = json_array(), *victims = json_array();
     json_t *labels = json_array(), *stacks = json_array();
     EACH_POINTER (const struct lock, lock, finding->locks)
         json_array_append_new(locks, json_string(lock->name));
     EACH_POINTER (const struct thread, thread, finding->threads)
         json_array_append_new(threads, json_integer(thread->tid));
+    EACH_POINTER (const struct thread, victim, finding->victims)
+        json_array_append_new(victims, json_integer(victim->tid));
     EACH_VALUE (const struct evidence, evidence, finding->evidence) {
         json_array_append_new(labels, report_json_text(evidence->label));
         json_array_append_new(stacks, report_json_stack(evidence->stack));
@@ -195,6 +197,7 @@ json_t *report_json_finding(const struct finding *finding)
     SET(object, "harm_ns", report_json_figure(finding->harm_ns));
     SET(object, "locks", locks);
     SET(object, "threads", threads);
+    SET(object, "victims", victims);
     SET(object, "labels", labels);
     SET(object, "stacks", stacks);
     return object;

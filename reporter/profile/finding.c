@@ -27,6 +27,7 @@ struct finding *finding_add(struct profile *profile, enum finding_kind kind, con
         .fix = "",
         .locks = g_ptr_array_new(),
         .threads = g_ptr_array_new(),
+        .victims = g_ptr_array_new(),
         .evidence = g_array_new(false, true, sizeof(struct evidence)),
         .nodes = g_array_new(false, true, sizeof(struct graph_node)),
         .edges = g_array_new(false, true, sizeof(struct graph_edge)),
@@ -50,6 +51,14 @@ void finding_add_lock(struct finding *finding, const struct lock *lock)
 void finding_add_thread(struct finding *finding, const struct thread *thread)
 {
     list_once(finding, finding->threads, thread);
+}
+
+void finding_add_victim(struct finding *finding, const struct thread *thread)
+{
+    guint before = finding->victims->len;
+    list_once(finding, finding->victims, thread);
+    if (finding->victims->len > before)
+        finding->harm_ns += thread->activity.for_ns;
 }
 
 void finding_add_evidence(struct finding *finding, const char *label, const struct stack *stack)
@@ -76,9 +85,16 @@ void finding_free(struct finding *finding)
     g_clear_pointer(&((struct stored_finding *)finding)->listed, g_hash_table_unref);
     g_clear_pointer(&finding->locks, g_ptr_array_unref);
     g_clear_pointer(&finding->threads, g_ptr_array_unref);
+    g_clear_pointer(&finding->victims, g_ptr_array_unref);
     g_clear_pointer(&finding->evidence, g_array_unref);
     g_clear_pointer(&finding->nodes, g_array_unref);
     g_clear_pointer(&finding->edges, g_array_unref);
+}
+
+bool finding_is_hang(const struct finding *finding)
+{
+    return finding->kind == FINDING_DEADLOCK || finding->kind == FINDING_POOL_STARVATION ||
+           finding->kind == FINDING_ABANDONED_LOCK;
 }
 
 const char *finding_kind_name(enum finding_kind kind)

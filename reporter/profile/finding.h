@@ -63,6 +63,7 @@ struct finding {
     const struct pin *pin; /* of a `pin` finding, which has the same id */
     GPtrArray *locks;      /* struct lock */
     GPtrArray *threads;    /* struct thread */
+    GPtrArray *victims;    /* struct thread: stuck behind `threads`, but no part of the cause */
     GArray *evidence;      /* struct evidence; the JSON's "stacks" */
     GArray *nodes;         /* struct graph_node; empty without a diagram */
     GArray *edges;         /* struct graph_edge */
@@ -74,12 +75,17 @@ struct finding *finding_add(struct profile *profile, enum finding_kind kind, con
 /* These two ignore NULL, and what is listed already. */
 void finding_add_lock(struct finding *finding, const struct lock *lock);
 void finding_add_thread(struct finding *finding, const struct thread *thread);
+/* Also adds its time in its present call to the harm. Ignores one that is listed in any way. */
+void finding_add_victim(struct finding *finding, const struct thread *thread);
 /* Ignores a stack of depth 0. */
 void finding_add_evidence(struct finding *finding, const char *label, const struct stack *stack);
 /* Returns its index. */
 uint32_t finding_add_node(struct finding *finding, struct graph_node node);
 void finding_add_edge(struct finding *finding, struct graph_edge edge);
 void finding_free(struct finding *finding);
+
+/* Whether it says that its threads and victims will never go on. */
+bool finding_is_hang(const struct finding *finding);
 
 const char *finding_kind_name(enum finding_kind kind);
 const char *severity_name(enum severity severity);

@@ -52,8 +52,9 @@ struct lock {
     const struct stack *origin; /* what created or first took it; depth 0 if a symbol names it */
     bool global;
     bool robust;
-    bool stripped; /* its id rests on an offset, which a rebuild moves */
-    bool selected; /* by --lock */
+    bool lifetime_unknown; /* no init call was seen, so one address can be many locks in turn */
+    bool stripped;         /* its id rests on an offset, which a rebuild moves */
+    bool selected;         /* by --lock */
 
     uint64_t instances;    /* or FIGURE_UNKNOWN */
     uint64_t acquisitions; /* or FIGURE_UNKNOWN */

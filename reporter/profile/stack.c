@@ -106,7 +106,7 @@ bool stack_is_stripped(const struct stack *stack)
     return false;
 }
 
-static bool same_function(const struct frame *a, const struct frame *b)
+bool frames_share_function(const struct frame *a, const struct frame *b)
 {
     return a->name == b->name && a->module == b->module;
 }
@@ -121,7 +121,7 @@ static uint32_t matching_frames(const struct stack *stack, uint32_t outer,
         const struct frame *now = stack->frames[outer - count];
         const struct frame *then = acquired_at->frames[acquired_at->depth - 1 - count];
         if (now != then)
-            return count + same_function(now, then);
+            return count + frames_share_function(now, then);
         count++;
     }
     return count;

@@ -22,6 +22,9 @@ struct frame {
     const char *text;       /* for a sentence: "post_entry (ledger.c:26)" */
 };
 
+/* Without symbols, only equal frames are known to. */
+bool frames_share_function(const struct frame *a, const struct frame *b);
+
 /* Never NULL in the model: an unknown stack is profile->no_stack, of depth 0. */
 struct stack {
     uint32_t index; /* in profile->stacks */

@@ -69,7 +69,11 @@ struct activity {
     lock_instance instance;
     const char *peer;   /* or NULL */
     uint32_t owner_tid; /* as the lock told it when the wait began, or 0 */
-    bool idle;          /* set by the analysis: this is how it waits for work */
+    /* Where the runtime shows it: the `queue` that holds the work this call awaits, else 0; and
+     * where that work was submitted, or NULL. */
+    uint64_t awaited_queue;
+    const struct stack *submitted_at;
+    bool idle; /* set by the analysis: this is how it waits for work */
 };
 
 /* A recent use of a condition, semaphore or futex, however short. */
@@ -95,7 +99,8 @@ struct thread {
     enum thread_state state;
     bool selected; /* by --thread and --pid */
     uint64_t started_ns;
-    uint64_t ended_ns;              /* its process's, unless THREAD_ENDED */
+    uint64_t ended_ns; /* its process's, unless THREAD_ENDED */
+    uint64_t queue;    /* of the pool that it works for, where the runtime shows that; else 0 */
     const struct thread *creator;   /* or NULL */
     const struct stack *created_at; /* the creator's stack */
 
