@@ -1,0 +1,3 @@
+#include "twin.h"
+
+DEFINE_TWIN(castor, 256)

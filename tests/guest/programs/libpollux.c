@@ -1,0 +1,3 @@
+#include "twin.h"
+
+DEFINE_TWIN(pollux, 2048)

@@ -1,0 +1,181 @@
+/* Hosts whose signal handlers make hooked calls, or jump out of them. */
+#include <poll.h>
+#include <semaphore.h>
+#include <setjmp.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+
+#include "host.h"
+
+static pthread_mutex_t busy_lock = PTHREAD_MUTEX_INITIALIZER;
+static sem_t ticks;
+static int wake_pipe[2];
+static volatile sig_atomic_t handled, errno_changed;
+static sigjmp_buf escape;
+
+static void handle(int number, void (*handler)(int), int flags)
+{
+    CHECK(sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL) ==
+          0);
+}
+
+static void tick_every_us(long us)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, us}, {0, us}}, NULL);
+}
+
+static void make_safe_calls(UNUSED int number)
+{
+    int saved = errno;
+    char byte = 0;
+    CHECK(write(wake_pipe[1], &byte, 1) == 1 && read(wake_pipe[0], &byte, 1) == 1);
+    sem_post(&ticks);
+    errno_changed |= errno != saved;
+    handled++;
+}
+
+/* The signals land anywhere, inside the shim too. */
+static void calls_hooks_in_handlers(void)
+{
+    CHECK(pipe(wake_pipe) == 0);
+    sem_init(&ticks, 0, 0);
+    handle(SIGALRM, make_safe_calls, SA_RESTART);
+    tick_every_us(200);
+    while (handled < 1000) {
+        pthread_mutex_t fresh;
+        pthread_mutex_init(&fresh, NULL);
+        pthread_mutex_lock(&busy_lock);
+        pthread_mutex_lock(&fresh);
+        poll(NULL, 0, 0);
+        pthread_mutex_unlock(&fresh);
+        pthread_mutex_unlock(&busy_lock);
+        pthread_mutex_destroy(&fresh);
+    }
+    tick_every_us(0);
+    int posts;
+    sem_getvalue(&ticks, &posts);
+    note("every post counted: %d, errno changed: %d", posts == handled, errno_changed);
+}
+
+static void prove_in_handler(UNUSED int number)
+{
+    leave_proof();
+}
+
+struct target {
+    pthread_t thread;
+    pid_t tid;
+};
+
+static void *signal_when_asleep(void *argument)
+{
+    struct target *target = argument;
+    await_asleep(&target->tid);
+    pthread_kill(target->thread, SIGUSR1);
+    return NULL;
+}
+
+static pthread_t interrupt_next_call(void)
+{
+    static struct target target;
+    target = (struct target){.thread = pthread_self()};
+    pthread_t thread = start_thread(signal_when_asleep, &target);
+    announce_tid(&target.tid);
+    return thread;
+}
+
+#define INTERRUPTED(call)                         \
+    do {                                          \
+        pthread_t sender = interrupt_next_call(); \
+        if (sigsetjmp(escape, 1) == 0)            \
+            OBSERVE(call);                        \
+        else                                      \
+            note("jumped out of %s", #call);      \
+        join_thread(sender);                      \
+        leave_proof();                            \
+    } while (0)
+
+static void interrupt_each_call(void)
+{
+    char byte;
+    CHECK(pipe(wake_pipe) == 0);
+    sem_init(&ticks, 0, 0);
+    INTERRUPTED(read(wake_pipe[0], &byte, 1));
+    INTERRUPTED(nanosleep(&(struct timespec){3600, 0}, NULL));
+    INTERRUPTED(poll(NULL, 0, -1));
+    INTERRUPTED(sem_wait(&ticks));
+    INTERRUPTED(pause());
+}
+
+static void blocks_in_a_handler_inside_a_block(void)
+{
+    handle(SIGUSR1, prove_in_handler, 0);
+    interrupt_each_call();
+}
+
+static void jump_out(UNUSED int number)
+{
+    siglongjmp(escape, 1);
+}
+
+static void jumps_out_of_calls(void)
+{
+    handle(SIGUSR1, jump_out, 0);
+    interrupt_each_call();
+}
+
+/* Legal, since poll and write are safe in handlers; the jump can leave the shim half way. */
+static void jumps_out_at_any_moment(void)
+{
+    static int sink;
+    sink = open("/dev/null", O_WRONLY);
+    handle(SIGALRM, jump_out, 0);
+    if (sigsetjmp(escape, 1) == 0)
+        tick_every_us(200);
+    for (handled++; handled < 1000;) {
+        CHECK(write(sink, "", 1) == 1);
+        poll(NULL, 0, 0);
+    }
+    signal(SIGALRM, SIG_IGN);
+    tick_every_us(0);
+}
+
+static void handles_signals_on_their_own_stack(void)
+{
+    size_t size = sysconf(_SC_SIGSTKSZ), guard = getpagesize();
+    char *memory =
+        mmap(NULL, guard + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mprotect(memory, guard, PROT_NONE) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = memory + guard, .ss_size = size}, NULL) == 0);
+    handle(SIGUSR1, prove_in_handler, SA_ONSTACK);
+    raise(SIGUSR1);
+}
+
+static void report_crash(int number)
+{
+    leave_proof();
+    signal(number, SIG_DFL);
+}
+
+static void crashes_through_its_own_handler(void)
+{
+    handle(SIGSEGV, report_crash, 0);
+    void (*volatile nowhere)(void) = NULL;
+    nowhere();
+}
+
+static void keeps_signals_pending(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    raise(SIGXFSZ);
+    raise(SIGPIPE);
+    prove_in_thread();
+    in_child(leave_proof);
+}
+
+HOSTS(HOST(calls_hooks_in_handlers), HOST(blocks_in_a_handler_inside_a_block),
+      HOST(jumps_out_of_calls), HOST(jumps_out_at_any_moment),
+      HOST(handles_signals_on_their_own_stack), HOST(crashes_through_its_own_handler),
+      HOST(keeps_signals_pending))

@@ -1,0 +1,1 @@
+UNSANITIZED_AREAS += survival
