@@ -5,14 +5,20 @@
 
 #include "log/recording_parts.h"
 
+enum { LARGEST_CHUNK = UINT16_MAX * LOG_PAGE };
+
 struct found_chunk {
     uint64_t offset;
     struct log_chunk chunk;
 };
 
-/* Skips the holes of a sparse file, however large it claims to be. */
-static uint64_t next_page_with_data(struct recording *recording, uint64_t offset)
+/* Skips the holes of a sparse file, however large it claims to be. Shorter gaps are read, since a
+ * file system may report a hole where a mapping's pages are not yet written back. */
+static uint64_t next_page_to_try(struct recording *recording, uint64_t gap, uint64_t offset)
 {
+    enum { LONGEST_REAL_GAP = 32 << 20 };
+    if (offset - gap <= LONGEST_REAL_GAP)
+        return offset;
     off_t data = lseek(recording->file, (off_t)offset, SEEK_DATA);
     return data < 0 ? UINT64_MAX / 2 : MAX(offset, (uint64_t)data / LOG_PAGE * LOG_PAGE);
 }
@@ -27,9 +33,12 @@ static bool is_sound_chunk(const struct log_chunk *chunk)
 static bool was_being_made(struct recording *recording, uint64_t gap, uint64_t offset)
 {
     struct log_chunk chunk;
-    for (; recording->is_current && gap < offset; gap += LOG_PAGE)
-        if (recording_read(recording, &chunk, sizeof chunk, gap) == sizeof chunk && chunk.magic)
+    for (uint64_t at = offset; recording->is_current && at > gap && offset - at < LARGEST_CHUNK;) {
+        at -= LOG_PAGE;
+        if (recording_read(recording, &chunk, sizeof chunk, at) == sizeof chunk &&
+            is_sound_chunk(&chunk))
             return true;
+    }
     return false;
 }
 
@@ -48,7 +57,7 @@ static GArray *scan(struct recording *recording)
         }
         if (found.chunk.magic && !recording->damage && !was_being_made(recording, gap, offset))
             recording_note_damage(recording, "the page at byte %" PRIu64 " is no chunk", offset);
-        offset = next_page_with_data(recording, offset + LOG_PAGE);
+        offset = next_page_to_try(recording, gap, offset + LOG_PAGE);
     }
     return chunks;
 }

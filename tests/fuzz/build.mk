@@ -13,5 +13,5 @@ fuzz:
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang CFLAGS='$(FUZZ_FLAGS)' $(FUZZ)/log_fuzzer
 	@mkdir -p $(FUZZ)/corpus
 	G_SLICE=always-malloc G_DEBUG=fatal-criticals $(FUZZ)/log_fuzzer -max_total_time=$(FUZZ_SECONDS) \
-		-timeout=10 -rss_limit_mb=1024 -max_len=131072 -artifact_prefix=$(FUZZ)/ \
+		-timeout=10 -rss_limit_mb=1024 -len_control=0 -artifact_prefix=$(FUZZ)/ \
 		$(FUZZ)/corpus $(wildcard tests/log/fixtures/*)

@@ -50,6 +50,12 @@ static log_area area_of(const struct packed_log *log, const void *start, size_t 
     return (uint64_t)((const char *)start - (const char *)log) / 8 << LOG_AREA_SIZE_BITS | size;
 }
 
+/* Mostly tiny numbers, so that ids and locks match; now and then the start of a long one. */
+static uint8_t tame(uint8_t byte)
+{
+    return byte < 0xa0 ? byte % 4 : byte < 0xf8 ? (byte - 0xa0) * 3 / 2 % 128 : byte;
+}
+
 static void pack_state(struct slot_page *page, const uint8_t state[STATE_BYTES])
 {
     struct log_slot *slot = &page->slot;
@@ -81,14 +87,22 @@ static void pack_slot(struct packed_log *log, uint32_t index, const uint8_t *dat
     slot->thread = slot->tid = slot->handle = index + 1;
     slot->held = area_of(log, page->held, sizeof page->held);
     slot->buffer = area_of(log, page->buffer, sizeof page->buffer);
-    if (size >= STATE_BYTES)
-        pack_state(page, data);
+    uint8_t state[STATE_BYTES] = {0};
+    for (size_t i = 0; i < MIN(size, STATE_BYTES); i++)
+        state[i] = tame(data[i]);
+    pack_state(page, state);
     uint8_t *end = mempcpy(page->buffer, (uint8_t[]){LOG_THREAD, 1, 0, slot->thread}, 4);
+    for (uint8_t id = 1; slot->thread == 1 && id < 4; id++) {
+        end = mempcpy(end, (uint8_t[]){LOG_STACK, 6, 0, id, 2, 1, id, 1, 9}, 9);
+        end = mempcpy(end, (uint8_t[]){LOG_ORIGIN, 7, 0, id, id - 1, 0, id, 0, 0, 0}, 10);
+        end = mempcpy(end, (uint8_t[]){LOG_MODULE, 8, 0, id, 0, 0, 0, 0, 0, 0, 0}, 11);
+    }
     for (size_t at = STATE_BYTES; at + RECORD_BYTES <= size; at += RECORD_BYTES) {
         if (end + 2 + RECORD_BYTES > page->buffer + sizeof page->buffer)
             break;
-        end = mempcpy(end, (uint8_t[]){data[at] % 32, RECORD_BYTES - 1, 0}, 3);
-        end = mempcpy(end, data + at + 1, RECORD_BYTES - 1);
+        end = mempcpy(end, (uint8_t[]){1 + data[at] % 24, RECORD_BYTES - 1, 0}, 3);
+        for (size_t i = 1; i < RECORD_BYTES; i++) /* the first may be a step in time: go forward */
+            *end++ = i == 1 && data[at + i] < 0xfe ? tame(data[at + i]) & 0x7e : tame(data[at + i]);
     }
     slot->committed = end - page->buffer;
 }
