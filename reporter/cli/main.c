@@ -40,6 +40,19 @@ static const struct command *mistyped_command(const char *word)
     return NULL;
 }
 
+/* A command after an option, where it would be taken for a path. */
+static const struct command *misplaced_command(int argc, char **argv)
+{
+    if (argc < 3 || argv[1][0] != '-')
+        return NULL;
+    for (int i = 2; i < argc; i++)
+        for (const struct command *command = commands; command->name; command++)
+            if (!strcmp(argv[i], command->name) && !g_file_test(argv[i], G_FILE_TEST_EXISTS) &&
+                strcmp(argv[i - 1], "--lock") != 0 && strcmp(argv[i - 1], "--thread") != 0)
+                return command;
+    return NULL;
+}
+
 static int run_command(int argc, char **argv)
 {
     if (argc > 1) {
@@ -51,6 +64,9 @@ static int run_command(int argc, char **argv)
             return request_fail("'%s' is no command and no file; did you mean '%s'?", argv[1],
                                 meant->name);
     }
+    const struct command *misplaced = misplaced_command(argc, argv);
+    if (misplaced)
+        return request_fail("put the command first: lockprof-report %s ...", misplaced->name);
     g_autofree char *list = list_commands();
     return command_summary(argc, argv, list);
 }

@@ -26,6 +26,7 @@ bool request_parse(struct request *request, const struct usage *usage,
     struct load_options *load = &request->load;
     struct filters *filters = &load->filters;
     bool all = false;
+    uint64_t to_ns = UINT64_MAX;
     const struct option_spec shared[] = {
         {"all", 0, OPTION_FLAG, &all, NULL, "merge all the runs in a folder"},
         {"lock", 0, OPTION_TEXT, &filters->lock, "REGEX", "only locks whose name matches"},
@@ -33,7 +34,7 @@ bool request_parse(struct request *request, const struct usage *usage,
         {"pid", 0, OPTION_COUNT, &filters->pid, "PID", "only this process"},
         {"from", 0, OPTION_DURATION, &filters->from_ns, "TIME",
          "leave out what came before this time in the run"},
-        {"to", 0, OPTION_DURATION, &filters->to_ns, "TIME", "leave out what came after it"},
+        {"to", 0, OPTION_DURATION, &to_ns, "TIME", "leave out what came after it"},
         {"min-pin", 0, OPTION_DURATION, &filters->min_pin_ns, "TIME",
          "the shortest block that is a pin (default: as recorded)"},
         {"debug-dir", 0, OPTION_TEXT, &load->debug_dir, "DIR",
@@ -45,7 +46,8 @@ bool request_parse(struct request *request, const struct usage *usage,
     request->paths =
         (const char *const *)options_parse(usage, own, shared, argc, argv, &request->status);
     load->choice = all ? RUNS_ALL : RUNS_NEWEST;
-    if (request->paths && filters->to_ns && filters->to_ns <= filters->from_ns) {
+    filters->to_ns = to_ns == UINT64_MAX ? 0 : to_ns;
+    if (request->paths && to_ns <= filters->from_ns) {
         request->status = request_fail("--to must be later than --from");
         return false;
     }

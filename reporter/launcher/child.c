@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "launcher/say.h"
+#include "symbols/symbols.h"
 
 struct signals signals_take_over(void)
 {
@@ -25,6 +26,17 @@ struct signals signals_take_over(void)
     return signals;
 }
 
+/* As a shell does, it takes a file with no #! line for a script, but not a foreign binary. */
+static void execute(const struct child *child)
+{
+    execve(child->path, child->argv, child->environment);
+    if (errno != ENOEXEC)
+        return;
+    if (!(symbols_file_facts(child->path) & SYMBOLS_IS_FOREIGN))
+        execvpe(child->path, child->argv, child->environment);
+    errno = ENOEXEC;
+}
+
 pid_t child_start(const struct signals *signals, const struct child *child)
 {
     pid_t pid = fork();
@@ -35,7 +47,7 @@ pid_t child_start(const struct signals *signals, const struct child *child)
         sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
         if (child->output_to_stderr)
             dup2(STDERR_FILENO, STDOUT_FILENO);
-        execvpe(child->path, child->argv, child->environment);
+        execute(child);
     }
     int cause = errno;
     say("cannot run %s: %s", child->path, g_strerror(cause));
