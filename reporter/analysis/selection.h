@@ -1,4 +1,4 @@
-/* --lock for a profile that was read from saved JSON, and so has rows but no events. */
+/* --lock for the rows of a finished profile, such as one read from saved JSON. */
 #pragma once
 
 #include "profile/profile.h"

@@ -23,15 +23,26 @@ static bool is_recording(const char *path)
     return found;
 }
 
+static struct profile *load_all_locks(const struct request *request, const char *path)
+{
+    if (is_recording(path)) {
+        struct request all_locks = *request;
+        all_locks.load.filters.lock = NULL;
+        return request_load(&all_locks, (const char *const[]){path, NULL});
+    }
+    g_autoptr(GError) error = NULL;
+    struct profile *profile = saved_report_load(path, &error);
+    if (!profile)
+        request_fail("%s", error->message);
+    return profile;
+}
+
 struct profile *comparand_load(const struct request *request, const char *path)
 {
-    if (is_recording(path))
-        return request_load(request, (const char *const[]){path, NULL});
-
     g_autoptr(GError) error = NULL;
-    g_autoptr(Profile) profile = saved_report_load(path, &error);
+    g_autoptr(Profile) profile = load_all_locks(request, path);
     const char *lock = request->load.filters.lock;
-    if (!profile || (lock && !selection_by_lock(profile, lock, &error))) {
+    if (profile && lock && !selection_by_lock(profile, lock, &error)) {
         request_fail("%s", error->message);
         return NULL;
     }

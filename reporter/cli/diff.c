@@ -42,6 +42,8 @@ static struct profile *load_side(const struct request *request, enum side side)
     const char *path = request->paths[side];
     g_autoptr(Profile) profile = comparand_load(request, path);
     const char *missing = profile ? find_missing_filter(&request->load.filters, profile) : NULL;
+    if (profile && request->load.filters.lock)
+        g_ptr_array_set_size(profile->blocks, 0);
     if (!missing)
         return g_steal_pointer(&profile);
     request_fail("%s is a saved report, which %s cannot cut; save it again with the same %s", path,

@@ -68,6 +68,18 @@ Test(check, fails_on_an_error_unless_the_baseline_has_it)
                     "fixed: misuse on cache_lock");
 }
 
+Test(check, knows_the_baselines_quick_calls_under_a_lock_filter)
+{
+    const char *runs = record("service", ARGS("1", "5"));
+    struct outcome saved = REPORT(runs, "--json", "--min-pin", "10s");
+    struct outcome check = REPORT("check", runs, "--lock", "journal", "--baseline",
+                                  scratch_write("baseline.json", saved.out));
+    assert_status(check, 0);
+    assert_contains(check.out, "too close to tell");
+    assert_contains(check.out, "Pins start at 10 s in the baseline");
+    assert_lacks(check.out, "meter_lock");
+}
+
 Test(check, says_when_it_meets_stripped_code)
 {
     struct outcome check = REPORT("check", record("service_stripped", ARGS("1", "1")));
