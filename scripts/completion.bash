@@ -5,7 +5,7 @@ _lockprof_options() {
 }
 
 _lockprof_commands() {
-    "$1" --help 2>/dev/null | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p'
+    "$1" --help 2>/dev/null | sed -nE '/^Commands/,/^$/s/^  ([a-z]+) .*/\1/p'
 }
 
 # Prints what an option takes, such as FILE, or nothing.

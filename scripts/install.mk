@@ -4,9 +4,9 @@ PREFIX ?= /usr/local
 FULL_PREFIX = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 INSTALL_ROOT = $(DESTDIR)$(FULL_PREFIX)
 
-PROGRAMS := lockprof lockprof-report
-INSTALLED_BINARIES := $(addprefix $(BUILD)/,$(PROGRAMS) liblockprof.so)
-MAN_PAGES := $(PROGRAMS:%=%.1)
+INSTALLED_PROGRAMS := lockprof lockprof-report
+INSTALLED_BINARIES := $(addprefix $(BUILD)/,$(INSTALLED_PROGRAMS) liblockprof.so)
+MAN_PAGES := $(INSTALLED_PROGRAMS:%=%.1)
 BUILT_MAN_PAGES := $(addprefix $(BUILD)/man/,$(MAN_PAGES))
 MANUAL := $(wildcard README.md docs/*.md docs/*.png)
 INSTALLED_DOCS := share/doc/lockprof
@@ -25,7 +25,7 @@ $(BUILD)/man/%.1: docs/man/%.1.in $(BUILD)/% scripts/man-page.sh
 	scripts/man-page.sh $< $(BUILD)/$* >$@
 
 install: $(INSTALLED_BINARIES) $(BUILT_MAN_PAGES)
-	install -D -m 755 -t "$(INSTALL_ROOT)/bin" $(addprefix $(BUILD)/,$(PROGRAMS))
+	install -D -m 755 -t "$(INSTALL_ROOT)/bin" $(addprefix $(BUILD)/,$(INSTALLED_PROGRAMS))
 	install -D -m 644 -t "$(INSTALL_ROOT)/lib" $(BUILD)/liblockprof.so
 	install -D -m 644 -t "$(INSTALL_ROOT)/share/man/man1" $(BUILT_MAN_PAGES)
 	install -D -m 644 scripts/completion.bash "$(INSTALL_ROOT)/$(COMPLETIONS)/lockprof"
@@ -41,8 +41,8 @@ install: $(INSTALLED_BINARIES) $(BUILT_MAN_PAGES)
 	         "LD_PRELOAD=$(FULL_PREFIX)/lib/liblockprof.so"
 
 uninstall:
-	rm -f $(foreach file,$(addprefix bin/,$(PROGRAMS)) lib/liblockprof.so \
-	    $(addprefix share/man/man1/,$(MAN_PAGES)) $(addprefix $(COMPLETIONS)/,$(PROGRAMS)), \
+	rm -f $(foreach file,$(addprefix bin/,$(INSTALLED_PROGRAMS)) lib/liblockprof.so \
+	    $(addprefix share/man/man1/,$(MAN_PAGES)) $(addprefix $(COMPLETIONS)/,$(INSTALLED_PROGRAMS)), \
 	    "$(INSTALL_ROOT)/$(file)")
 	rm -rf "$(INSTALL_ROOT)/$(INSTALLED_DOCS)"
 	@$(REFRESH_LOADER_CACHE)

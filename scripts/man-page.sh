@@ -4,7 +4,7 @@
 set -euo pipefail
 
 template=$1 program=$2
-mapfile -t commands < <("$program" --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p')
+mapfile -t commands < <("$program" --help | sed -nE '/^Commands/,/^$/s/^  ([a-z]+) .*/\1/p')
 
 # Option lines that every command has are listed once.
 shared_options() {
@@ -16,12 +16,12 @@ shared_options() {
 
 to_roff() {
     sed -E -e 's/\\/\\e/g' -e "s/'/\\\\(aq/g" -e 's/^\./\\\&./' \
-        -e '/^Commands:/,/^$/d' \
+        -e '/^Commands/,/^$/d' \
         -e '/^Examples:/,${s/^Examples:/.PP\nExamples:\n.IP\n.EX/; s/^  //; $s/$/\n.EE/; b dashes}' \
         -e 's/^Usage: (.*)/.B \1\n.PP/' -e '/^(Options:|)$/d' \
         -e 's/^  ((-[a-z], )?--[a-z0-9-]+) ([A-Z]+) +(.*)/.TP\n\\fB\1\\fR \\fI\3\\fR\n\4/' \
         -e 's/^  ((-[a-z], )?--[a-z0-9-]+) +(.*)/.TP\n\\fB\1\\fR\n\3/' \
-        -e ':dashes' -e 's/-/\\-/g'
+        -e 's/^  ([a-z]+)  +(.*)/.TP\n.B \1\n\2/' -e ':dashes' -e 's/-/\\-/g'
 }
 
 describe() {

@@ -127,7 +127,6 @@ static void check_run(struct profile *profile, GHashTable *told, const struct ru
 {
     struct finding *finding = run->lost_processes ? add_spot(profile, told, "lost", "") : NULL;
     if (finding) {
-        finding->hides_pins = true;
         finding->message =
             profile_printf(profile, "%s found no room in the log, and went unrecorded.",
                            COUNTED(run->lost_processes, "process", "processes"));

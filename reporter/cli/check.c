@@ -9,7 +9,7 @@
 
 static const struct usage usage = {
     .program = "lockprof-report check",
-    .arguments = "[PATH...]",
+    .arguments = "[PATH...] [OPTION...]",
     .description =
         "Gates a CI job. Fails on any pin (a blocking call under a lock) and on any finding of\n"
         "severity error; with --baseline, only on those that are new or clearly worse.\n"

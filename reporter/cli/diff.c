@@ -6,7 +6,7 @@
 
 static const struct usage usage = {
     .program = "lockprof-report diff",
-    .arguments = "OLD NEW",
+    .arguments = "OLD NEW [OPTION...]",
     .description = "Shows each pin and lock before and after a change, allowing for runs of\n"
                    "different length. OLD and NEW are runs, or reports that --json wrote.\n",
     .examples = "  lockprof-report diff before after\n"
