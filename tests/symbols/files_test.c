@@ -1,4 +1,6 @@
 /* Finding the recorded build, and refusing every other. */
+#include <unistd.h>
+
 #include "subject.h"
 
 #define SPLIT_OFF_DEBUG_FILE                     \
@@ -143,8 +145,8 @@ Test(files, a_damaged_binary_is_read_without_a_crash)
             g_autofree char *bytes = g_memdup2(sound, size);
             for (int i = 0; i < 40; i++)
                 bytes[g_rand_int_range(random, 0, (int)size)] = (char)g_rand_int(random);
-            g_file_set_contents_full(shop.path, bytes, round % 10 ? size : size * round / 200,
-                                     G_FILE_SET_CONTENTS_NONE, 0644, NULL);
+            unlink(shop.path);
+            g_file_set_contents(shop.path, bytes, round % 10 ? size : size * round / 200, NULL);
             g_autoptr(Symbols) symbols = symbols_new(NULL, NULL);
             struct symbols_module *module = symbols_module(symbols, &shop.identity);
             symbols_module_facts(module);
