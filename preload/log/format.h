@@ -84,7 +84,9 @@ struct log_header {
     uint64_t size;      /* the file has been this long: a shorter one was cut off */
     uint64_t killed_ns; /* when a launcher killed the run or saw it die, else 0 */
     struct log_reserve reserves[2];
-    uint32_t shared_waiters[LOG_SHARED_WAITERS]; /* the shim's own */
+    /* The shim's own. */
+    uint32_t shared_waiters[LOG_SHARED_WAITERS];
+    uint64_t complaints;
 };
 
 /* ---- Chunks ----

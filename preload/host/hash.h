@@ -1,0 +1,26 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+static inline uint64_t hash_add(uint64_t hash, uint64_t value)
+{
+    unsigned __int128 product =
+        (unsigned __int128)(hash ^ value ^ HASH_MULTIPLIER) * UINT64_C(0xd6e8feb86659fd93);
+    return (uint64_t)product + (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_text(uint64_t hash, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = hash_add(hash, (unsigned char)text[i]);
+    return hash;
+}
+
+/* An index into a table of 1 << bits entries. */
+static inline size_t hash_index(uint64_t value, unsigned bits)
+{
+    return value * HASH_MULTIPLIER >> (64 - bits);
+}

@@ -1,0 +1,74 @@
+#include "host/memory.h"
+
+#include <sys/mman.h>
+
+#include "arch/frames.h"
+#include "host/sys.h"
+
+enum { CACHE_LINE = 64, FIRST_ARENA = 128 << 10, ARENA = 512 << 10, STOCK = 7 << 20 };
+enum { LEFT_BITS = 64 - ARCH_ADDRESS_BITS };
+_Static_assert(STOCK / CACHE_LINE < 1 << LEFT_BITS, "an arena's size must fit beside its address");
+
+extern HIDDEN char memory_wiped_start[], memory_wiped_end[];
+
+static WIPED_TABLE char first_arena[FIRST_ARENA];
+/* The next free address << LEFT_BITS | cache lines left. A child carries on from here, so that the
+ * pointer that its one thread inherits stays a pointer to zeros. */
+static uint64_t arena;
+
+static void use_arena(uintptr_t start, size_t size)
+{
+    STORE(arena, start << LEFT_BITS | size / CACHE_LINE);
+}
+
+static long wipe_on_fork(uintptr_t start, size_t size)
+{
+    /* One touch of a huge page would make megabytes resident. */
+    SYS(SYS_madvise, start, size, MADV_NOHUGEPAGE);
+    return SYS(SYS_madvise, start, size, MADV_WIPEONFORK);
+}
+
+long memory_start(void)
+{
+    use_arena((uintptr_t)first_arena, sizeof first_arena);
+    return wipe_on_fork((uintptr_t)memory_wiped_start,
+                        (uintptr_t)memory_wiped_end - (uintptr_t)memory_wiped_start);
+}
+
+static bool add_arena(size_t size)
+{
+    long start = SYS(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start < 0 || wipe_on_fork(start, size) < 0)
+        return false;
+    use_arena(start, size);
+    return true;
+}
+
+void *memory_take(size_t size)
+{
+    size = memory_round_up(size, CACHE_LINE);
+    for (;;) {
+        uint64_t seen = LOAD(arena);
+        uintptr_t start = seen >> LEFT_BITS;
+        size_t left = (seen & ((1U << LEFT_BITS) - 1)) * CACHE_LINE;
+        if (left < size) {
+            if (size > ARENA || !add_arena(ARENA))
+                return NULL;
+        } else if (REPLACE(arena, seen, (start + size) << LEFT_BITS | (left - size) / CACHE_LINE)) {
+            return (void *)start;
+        }
+    }
+}
+
+void memory_stock_up(void)
+{
+    add_arena(STOCK);
+}
+
+bool memory_is_readable(const void *start, size_t size, bool if_unknown)
+{
+    uintptr_t page = (uintptr_t)start & ~(uintptr_t)(MEMORY_PAGE - 1);
+    long result = SYS(SYS_madvise, page, (uintptr_t)start + size - page, MADV_POPULATE_READ);
+    return result == -EPERM || result == -ENOSYS ? if_unknown && page : result == 0;
+}

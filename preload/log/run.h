@@ -1,0 +1,34 @@
+/* The run's one file: joining or creating it, and mapping more of it. No descriptor outlasts a
+ * call. */
+#pragma once
+
+#include "host/compiler.h"
+#include "log/format.h"
+
+struct run {
+    struct log_header *header;
+    struct log_clock clock; /* a copy, away from the header's busy cache lines */
+};
+
+extern HIDDEN struct run run;
+
+INLINE uint64_t run_now_ns(void)
+{
+    return log_clock_now_ns(&run.clock);
+}
+
+/* Processors' counters may differ by a hair, and a thread may move between them. */
+INLINE uint64_t run_elapsed_ns(uint64_t start_ns, uint64_t end_ns)
+{
+    return end_ns > start_ns ? end_ns - start_ns : 0;
+}
+
+/* Joins the run that the environment names, or begins one. Says why if it cannot begin one. */
+bool run_open(void);
+
+/* Claims `size` more bytes of the file and maps them; NULL if it cannot. They are not on disk yet
+ * unless `allocated`. */
+char *run_extend(uint64_t size, bool allocated, uint64_t *offset);
+
+/* Maps bytes that some process of the run has claimed. */
+char *run_map(uint64_t offset, uint64_t size, bool allocated);

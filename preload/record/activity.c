@@ -1,0 +1,27 @@
+#include "record/activity.h"
+
+#include "record/event.h"
+#include "record/waiters.h"
+#include "record/wake.h"
+
+void activity_drop(struct thread *thread)
+{
+    activity_hide(thread);
+    if (thread->waiting_on)
+        waiters_leave(thread->waiting_on);
+    thread->waiting_on = NULL;
+    wake_stop_sleeping(thread, 0, true);
+}
+
+void activity_abandon(struct thread *thread)
+{
+    if (!thread->activity_frame)
+        return;
+    struct log_activity activity = thread->slot->activity;
+    activity.flags |= LOG_GAVE_UP;
+    activity_drop(thread);
+    if (event_family(activity.call) == FAMILY_LOCK)
+        event_wait(thread, &activity, run_now_ns());
+    else
+        event_block(thread, &activity, run_now_ns(), &(struct waker){0});
+}

@@ -1,0 +1,44 @@
+/* The call that a thread is in, shown in its slot. Cancellation and longjmp leave a call without
+ * returning, so whatever it must give back is kept in the thread, not on the stack. */
+#pragma once
+
+#include "record/thread.h"
+
+/* Forgets the call. */
+void activity_drop(struct thread *thread);
+/* The same, for a call that was left just now: it is logged as having given up. */
+void activity_abandon(struct thread *thread);
+
+/* False inside another hooked call, as in a signal handler or a callback. */
+INLINE bool activity_may_begin(struct thread *thread, struct caller caller)
+{
+    if (LIKELY(!thread->activity_frame))
+        return true;
+    if (caller.return_slot < thread->activity_frame)
+        return false;
+    activity_drop(thread);
+    return true;
+}
+
+INLINE void activity_show(struct thread *thread, const struct log_activity *activity,
+                          struct caller caller)
+{
+    struct log_activity copy = *activity;
+    copy.call = CALL_NONE;
+    thread->slot->activity = copy;
+    thread->activity_frame = caller.return_slot;
+    thread->failed_tries = 0;
+    PUBLISH(thread->slot->activity.call, activity->call);
+}
+
+INLINE bool activity_is(const struct thread *thread, struct caller caller)
+{
+    return thread->activity_frame == caller.return_slot;
+}
+
+INLINE void activity_hide(struct thread *thread)
+{
+    STORE(thread->slot->activity.call, CALL_NONE);
+    thread->activity_frame = NULL;
+    IN_ORDER();
+}

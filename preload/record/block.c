@@ -1,0 +1,158 @@
+#include "record/block.h"
+
+#include "host/memory.h"
+#include "log/intern.h"
+#include "record/activity.h"
+#include "record/descriptor.h"
+#include "record/held.h"
+#include "record/wake.h"
+
+struct thread *block_enter(struct block *block, enum call call, uint64_t object, unsigned flags,
+                           struct caller caller)
+{
+    struct thread *thread = thread_enter();
+    if (thread && UNLIKELY(!activity_may_begin(thread, caller))) {
+        thread_leave(thread);
+        thread = NULL;
+    }
+    *block = (struct block){.thread = thread,
+                            .caller = caller,
+                            .activity = {.call = call, .flags = flags, .object = object},
+                            .fd = -1};
+    return thread;
+}
+
+/* The stack is taken first, so that it is in the log if the call never returns. */
+void block_show(struct block *block)
+{
+    block->activity.stack = thread_stack(block->thread, block->caller);
+    block->activity.since_ns = run_now_ns();
+    block->is_shown = true;
+    activity_show(block->thread, &block->activity, block->caller);
+}
+
+void block_begin(struct block *block, enum call call, uint64_t object, unsigned flags,
+                 struct caller caller)
+{
+    struct thread *thread = block_enter(block, call, object, flags, caller);
+    if (!thread)
+        return;
+    if (event_family(call) == FAMILY_POLL)
+        held_count_poll(thread);
+    block_show(block);
+    thread_leave(thread);
+}
+
+void block_begin_io(struct block *block, enum call call, int fd, struct caller caller)
+{
+    struct thread *thread = block_enter(block, call, 0, 0, caller);
+    if (!thread)
+        return;
+    struct descriptor descriptor =
+        descriptor_look_up(thread, fd, event_family(call) == FAMILY_SYNC);
+    block->fd = fd;
+    block->needs_blocking_fd = true;
+    block->activity.peer = descriptor.peer;
+    /* A call that cannot block is still timed, in case that knowledge is out of date. */
+    if (descriptor.may_block)
+        block_show(block);
+    else
+        block->activity.since_ns = run_now_ns();
+    thread_leave(thread);
+}
+
+void block_begin_connect(struct block *block, int fd, const struct sockaddr *address,
+                         socklen_t size, struct caller caller)
+{
+    descriptor_forget(fd);
+    struct thread *thread = block_enter(block, CALL_CONNECT, 0, 0, caller);
+    if (!thread)
+        return;
+    if (descriptor_look_up(thread, fd, false).may_block) {
+        if (size <= sizeof(struct sockaddr_storage) && memory_is_readable(address, size, true))
+            block->activity.peer = descriptor_name_address(thread, address, size);
+        block_show(block);
+    } else {
+        block->thread = NULL;
+    }
+    thread_leave(thread);
+}
+
+void block_begin_close(struct block *block, int fd, bool has_data, struct caller caller)
+{
+    struct thread *thread = block_enter(block, CALL_FCLOSE, 0, 0, caller);
+    if (!thread)
+        return;
+    if (has_data)
+        block->activity.peer = descriptor_look_up(thread, fd, true).peer;
+    block_show(block);
+    thread_leave(thread);
+}
+
+void block_begin_lookup(struct block *block, enum call call, const char *host, struct caller caller)
+{
+    struct thread *thread = block_enter(block, call, 0, 0, caller);
+    if (!thread)
+        return;
+    block->activity.peer = intern_text(&thread->writer, host);
+    block_show(block);
+    thread_leave(thread);
+}
+
+void block_begin_sleep(struct block *block, enum call call, uintptr_t object, unsigned flags,
+                       struct caller caller)
+{
+    struct thread *thread = block_enter(block, call, object, flags, caller);
+    if (!thread)
+        return;
+    block_show(block);
+    wake_start_sleeping(thread, &block->activity, NULL);
+    thread_leave(thread);
+}
+
+/* Returns whether it was a block after all. */
+static OUT_OF_LINE bool complete(struct block *block)
+{
+    struct thread *thread = block->thread;
+    if (block->fd >= 0) {
+        struct descriptor descriptor = descriptor_check(thread, block->fd);
+        if (block->needs_blocking_fd && !descriptor.may_block)
+            return false;
+        /* A connection that was reset during the call has no peer any more. */
+        block->activity.peer = descriptor.peer ? descriptor.peer : block->activity.peer;
+    }
+    if (block->path && !block->activity.peer)
+        block->activity.peer = intern_text(&thread->writer, block->path);
+    if (!block->is_shown)
+        block->activity.stack = thread_stack(thread, block->caller);
+    return true;
+}
+
+void block_end(struct block *block, bool gave_up)
+{
+    struct thread *thread = block->thread;
+    if (!thread || !thread_reenter(thread))
+        return;
+    uint64_t end_ns = run_now_ns();
+    struct waker waker = {0};
+    if (block->is_shown && activity_is(thread, block->caller)) {
+        activity_hide(thread);
+        if (thread->sleeping_on)
+            waker = wake_stop_sleeping(thread, block->activity.since_ns, gave_up);
+    }
+    block->activity.flags |= gave_up ? LOG_GAVE_UP : 0;
+    if (event_is_long(run_elapsed_ns(block->activity.since_ns, end_ns)) ? complete(block)
+                                                                        : block->is_shown)
+        event_block(thread, &block->activity, end_ns, &waker);
+    thread_finish(thread);
+}
+
+void block_discard(struct block *block)
+{
+    struct thread *thread = block->thread;
+    if (!thread || !thread_reenter(thread))
+        return;
+    if (activity_is(thread, block->caller))
+        activity_drop(thread);
+    thread_leave(thread);
+}

@@ -1,0 +1,61 @@
+#include "record/event.h"
+
+#include "record/counter.h"
+#include "record/held.h"
+#include "record/tally.h"
+
+/* A lock that looked free and was had this soon was free. */
+enum { SURELY_FREE_NS = 5000 };
+
+void event_wait(struct thread *thread, const struct log_activity *wait, uint64_t end_ns)
+{
+    uint64_t duration_ns = run_elapsed_ns(wait->since_ns, end_ns);
+    bool unsure = wait->flags & LOG_UNSURE;
+    if (unsure && duration_ns < SURELY_FREE_NS)
+        return;
+    if (!log_write_timed(&thread->writer, LOG_WAIT, wait->since_ns,
+                         LOG_FIELDS(duration_ns, wait->lock, wait->origin, wait->call, wait->flags,
+                                    wait->stack)) &&
+        !unsure)
+        tally_add(thread, LOG_TALLY_DROPPED_WAIT, wait->origin, wait->stack, duration_ns, 1);
+}
+
+/* So that each release is logged, and the lock's next holds have whole stacks. */
+static void pin(struct thread *thread, const struct held_list *list, uint64_t start_ns)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        struct held *held = list->held[i];
+        if (!(held->flags & LOG_HOLD_SINCE))
+            held->since_ns = start_ns;
+        IN_ORDER();
+        held->flags |= LOG_HOLD_SINCE | HELD_PINNED;
+        counter_watch(thread, held->origin);
+    }
+}
+
+static OUT_OF_LINE void log_block(struct thread *thread, const struct log_activity *block,
+                                  uint64_t duration_ns, const struct waker *waker)
+{
+    struct held_list list = held_list(thread);
+    if (duration_ns >= settings.min_block_ns)
+        pin(thread, &list, block->since_ns);
+    uint8_t *at = log_begin(&thread->writer, LOG_BLOCK);
+    if (!at)
+        return;
+    at = log_put_all(log_put_time(&thread->writer, at, block->since_ns),
+                     LOG_FIELDS(duration_ns, block->call, block->flags, block->stack, block->object,
+                                block->peer, waker->thread, waker->stack,
+                                run_elapsed_ns(block->since_ns, waker->time_ns), block->lock,
+                                block->origin));
+    log_commit(&thread->writer, held_put_list(at, &list, true));
+}
+
+void event_block(struct thread *thread, const struct log_activity *block, uint64_t end_ns,
+                 const struct waker *waker)
+{
+    uint64_t duration_ns = run_elapsed_ns(block->since_ns, end_ns);
+    if (event_is_long(duration_ns))
+        log_block(thread, block, duration_ns, waker);
+    else
+        tally_add(thread, LOG_TALLY_SHORT_BLOCK, block->call, block->stack, duration_ns, 1);
+}

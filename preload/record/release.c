@@ -1,0 +1,192 @@
+#include "record/release.h"
+
+#include "host/settings.h"
+#include "record/activity.h"
+#include "record/misuse.h"
+#include "record/tally.h"
+
+/* One sample that was preempted must not be scaled up to more than the run. */
+enum { MAX_SCALED_NS = 50 * 1000 * 1000 };
+
+void release_flush_burst(struct thread *thread)
+{
+    struct log_burst *burst = &thread->slot->burst;
+    if (!burst->count)
+        return;
+    log_write_timed(&thread->writer, LOG_HOLD, burst->start_ns,
+                    LOG_FIELDS(burst->span_ns, burst->lock, burst->origin, burst->flags,
+                               burst->acquire_stack, burst->release_stack, burst->count,
+                               burst->held_ns));
+    STORE(burst->count, 0);
+    IN_ORDER();
+}
+
+/* Short holds that the same waiters sat through, one after the other, make one record. */
+static void log_hold(struct release *release, uint32_t release_stack)
+{
+    struct thread *thread = release->thread;
+    struct held *hold = &release->hold;
+    struct log_burst *burst = &thread->slot->burst;
+    uint64_t held_ns = run_elapsed_ns(hold->since_ns, release->end_ns);
+    uint64_t flags = (hold->flags & HELD_LOGGED) | LOG_HOLD_STACK;
+    uint32_t acquire_stack = held_stack(thread, hold);
+    bool steady = (hold->flags & (HELD_CONTENDED | HELD_PINNED)) == HELD_CONTENDED &&
+                  hold->waiters == release->waiters && release->waiters & WAITERS_COUNT &&
+                  held_ns < settings.min_block_ns;
+    if (steady && burst->count && thread->burst_waiters == release->waiters &&
+        burst->lock == hold->lock && burst->flags == flags &&
+        burst->acquire_stack == acquire_stack && burst->release_stack == release_stack) {
+        burst->span_ns = run_elapsed_ns(burst->start_ns, release->end_ns);
+        IN_ORDER();
+        burst->held_ns += held_ns;
+        burst->count++;
+        return;
+    }
+    release_flush_burst(thread);
+    *burst = (struct log_burst){hold->since_ns, held_ns,       hold->lock, hold->origin, flags,
+                                acquire_stack,  release_stack, 0,          held_ns};
+    PUBLISH(burst->count, 1);
+    thread->burst_waiters = steady ? release->waiters : 0;
+}
+
+static void tally_hold(struct thread *thread, struct held *hold, uint64_t end_ns)
+{
+    uint64_t held_ns = run_elapsed_ns(hold->since_ns, end_ns) +
+                       (hold->flags & HELD_RESUMED ? hold->earlier_ns : 0);
+    if (UNLIKELY(settings.trace) &&
+        log_write_timed(&thread->writer, LOG_TRACED_HOLD, end_ns - held_ns,
+                        LOG_FIELDS(held_ns, hold->lock, hold->origin, hold->flags & HELD_LOGGED,
+                                   held_stack(thread, hold))))
+        return;
+    /* Pinned holds, and long ones that were wanted from the start, are all measured anyway. Samples
+     * stand for the rest. */
+    bool counted = hold->flags & HELD_PINNED ||
+                   (hold->flags & HELD_CONTENDED && held_ns >= settings.min_block_ns);
+    if (!counted && !(hold->flags & HELD_TIMED))
+        return;
+    bool exact = counted || hold->weight == 1;
+    uint64_t weight = exact ? 1 : hold->weight;
+    if (weight * held_ns > MAX_SCALED_NS && !exact)
+        weight = MAX_SCALED_NS / held_ns + 1;
+    tally_add(thread, exact ? LOG_TALLY_HOLD : LOG_TALLY_SAMPLED_HOLD, hold->origin,
+              held_stack(thread, hold), held_ns, weight);
+}
+
+/* The part that has to happen while the lock is still held. `now_ns` is 0 if it is yet to be read.
+ * Returns whether there is anything to record. */
+static bool measure(struct release *release, uint64_t now_ns)
+{
+    struct held *hold = &release->hold;
+    uint32_t *word = locks_waiters(hold->lock, hold->entry);
+    uint32_t waiters = release->waiters = LOAD(*word);
+    if (!(waiters & WAITERS_WANTED) && !(hold->flags & (HELD_TIMED | HELD_PINNED | HELD_CONTENDED)))
+        return false;
+    release->end_ns = now_ns ? now_ns : run_now_ns();
+    bool has_since = hold->flags & LOG_HOLD_SINCE;
+    release->is_event = waiters & (WAITERS_COUNT | WAITERS_GAVE_UP) || hold->flags & HELD_PINNED;
+    if (waiters & WAITERS_WOKEN)
+        release->is_event |=
+            waiters_kept_woken(word, has_since ? hold->since_ns : 0, release->end_ns);
+    if (!has_since)
+        hold->since_ns = release->end_ns;
+    if (UNLIKELY(waiters & WAITERS_GAVE_UP)) {
+        uint64_t wanted_ns = waiters_collect_given_up(word);
+        if (!(hold->flags & LOG_HOLD_EXACT) && wanted_ns < hold->since_ns)
+            hold->since_ns = wanted_ns;
+    }
+    return true;
+}
+
+static OUT_OF_LINE bool take_from_another(struct release *release, struct thread *thread,
+                                          struct lock lock, enum release_doubt doubt,
+                                          struct caller caller)
+{
+    struct misuse misuse = {.kind = LOG_UNLOCK_FREE, .lock = lock};
+    if (doubt == RELEASE_FREE)
+        misuse_report(thread, misuse, caller);
+    if (doubt == RELEASE_FREE || doubt == RELEASE_CHECKED ||
+        LOAD(space.process->flags) & LOG_PROCESS_MANY_HOLDS)
+        return false;
+    /* If nobody has it, it was taken before a fork or before recording began. */
+    misuse.other_thread = held_find_elsewhere(thread, lock.key, true, &release->hold);
+    if (misuse.other_thread && doubt == RELEASE_TAKEN) {
+        misuse.kind = LOG_UNLOCK_FOREIGN;
+        misuse.other_stack = held_stack(thread, &release->hold);
+        misuse_report(thread, misuse, caller);
+    }
+    return misuse.other_thread;
+}
+
+/* Returns whether the hold ends here. */
+static bool take_own(struct release *release, struct thread *thread, struct held *held)
+{
+    if (UNLIKELY(held->flags & LOG_HOLD_SUSPENDED)) {
+        /* The thread was cancelled in a condition wait, and this is its cleanup. */
+        activity_abandon(thread);
+        release_resume(held, run_now_ns());
+    }
+    if (UNLIKELY(held->flags & HELD_NESTED)) {
+        if (--held->depth == 0)
+            held->flags &= ~HELD_NESTED;
+        return false;
+    }
+    release->hold = *held;
+    held_remove(thread, held);
+    return true;
+}
+
+void release_begin_known(struct release *release, struct thread *thread, struct lock lock,
+                         enum release_doubt doubt, struct caller caller)
+{
+    struct held *held = held_find(thread, lock.key);
+    bool ends = LIKELY(held) ? take_own(release, thread, held)
+                             : take_from_another(release, thread, lock, doubt, caller);
+    release->thread = ends && measure(release, 0) ? thread : NULL;
+}
+
+void release_begin(struct release *release, struct lock_name name, enum release_doubt doubt,
+                   struct caller caller)
+{
+    release->thread = NULL;
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return;
+    struct lock lock = {.key = name.address};
+    if (UNLIKELY(name.traits & LOCK_SHARED || !held_find(thread, lock.key)))
+        lock = doubt == RELEASE_FREE ? locks_identify(thread, name, caller) : locks_find(name);
+    release_begin_known(release, thread, lock, doubt, caller);
+    thread_leave(thread);
+}
+
+void release_record(struct release *release, struct caller caller)
+{
+    if (release->is_event)
+        log_hold(release, thread_stack(release->thread, caller));
+    tally_hold(release->thread, &release->hold, release->end_ns);
+}
+
+void release_end(struct release *release, struct caller caller)
+{
+    if (!release->thread || !thread_reenter(release->thread))
+        return;
+    release_record(release, caller);
+    thread_finish(release->thread);
+}
+
+void release_suspend(struct thread *thread, struct held *held, uint64_t now_ns, uint32_t stack)
+{
+    struct release release = {.thread = thread, .hold = *held};
+    if (measure(&release, now_ns) && release.is_event)
+        log_hold(&release, stack);
+    held->earlier_ns = (held->flags & HELD_RESUMED ? held->earlier_ns : 0) +
+                       (held->flags & LOG_HOLD_SINCE ? run_elapsed_ns(held->since_ns, now_ns) : 0);
+    held->flags |= HELD_RESUMED | LOG_HOLD_SUSPENDED;
+}
+
+void release_resume(struct held *held, uint64_t now_ns)
+{
+    held->since_ns = now_ns;
+    held->waiters = LOAD(*locks_waiters(held->lock, held->entry));
+    IN_ORDER();
+    held->flags = (held->flags & ~LOG_HOLD_SUSPENDED) | LOG_HOLD_SINCE | LOG_HOLD_EXACT;
+}
