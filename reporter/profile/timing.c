@@ -14,12 +14,15 @@ static uint32_t bucket_index(uint64_t ns)
     return (shift << FINE_BITS) + (uint32_t)(ns >> shift);
 }
 
-/* A binary search with no branch to mispredict. */
 static uint32_t position_of(const struct timing *timing, uint32_t index)
 {
     uint32_t low = 0, size = timing->bucket_count;
     if (size == 0)
         return 0;
+    /* With many values, the buckets around the middle have no gaps. */
+    uint32_t guess = size / 2 + index - timing->buckets[size / 2].index;
+    if (guess < size && timing->buckets[guess].index == index)
+        return guess;
     while (size > 1) {
         uint32_t half = size / 2;
         low += timing->buckets[low + half - 1].index < index ? half : 0;
