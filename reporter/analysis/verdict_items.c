@@ -37,7 +37,7 @@ struct verdict_item *verdict_add_pin(struct verdict *verdict, struct profile *pr
     if (pin->lock)
         g_ptr_array_add(item->locks, pin->lock);
     add_evidence(item, profile_printf(profile, "blocked in %s", call_name(pin->call)), pin->stack);
-    add_evidence(item, "locked at", pin->acquired_at);
+    add_evidence(item, "locked in", pin->acquired_at);
     return item;
 }
 
@@ -85,7 +85,7 @@ struct verdict_item *verdict_add_wait(struct verdict *verdict, struct profile *p
                        DURATION(lock->wait.p50_ns), DURATION(lock->wait.max_ns));
     g_ptr_array_add(item->locks, (void *)lock);
     if (lock->holders->len)
-        add_evidence(item, "main holder locked at",
+        add_evidence(item, "main holder locked in",
                      ((const struct holder *)lock->holders->pdata[0])->acquired_at);
     if (lock->waiters->len)
         add_evidence(item, "main waiter", ((const struct waiter *)lock->waiters->pdata[0])->stack);
