@@ -22,6 +22,7 @@ struct stack_source {
 struct origin {
     struct record_origin record;
     struct lock *lock; /* NULL until it is used */
+    bool inherited;
 };
 
 struct definitions {
@@ -32,7 +33,7 @@ struct definitions {
     GHashTable *texts;   /* id -> the profile's string */
     GHashTable *origins; /* id -> struct origin */
     GHashTable *sites;   /* address -> struct stack */
-    struct lock *unknown_lock;
+    struct origin unknown_origin;
 };
 
 struct definitions *definitions_new(struct process_loader *loader)
@@ -206,11 +207,30 @@ static struct lock *name_origin(struct definitions *definitions, const struct re
     return lock_names_row(definitions->loader->run->loader, &origin);
 }
 
-struct lock *definitions_lock(struct definitions *definitions, uint64_t id)
+struct lock *definitions_lock(struct definitions *definitions, uint64_t key, uint64_t id)
 {
     struct origin *origin = find(definitions->origins, id);
-    struct lock **lock = origin ? &origin->lock : &definitions->unknown_lock;
-    if (!*lock)
-        *lock = name_origin(definitions, origin ? &origin->record : &(struct record_origin){0});
-    return *lock;
+    GHashTable *shared_rows = definitions->loader->run->shared_rows;
+    struct lock *shared = log_lock_is_shared(key) ? find(shared_rows, key) : NULL;
+    if (shared && origin && !origin->lock) {
+        origin->lock = shared;
+        origin->inherited = true;
+    }
+    if (shared)
+        return shared;
+    origin = origin ? origin : &definitions->unknown_origin;
+    if (!origin->lock)
+        origin->lock = name_origin(definitions, &origin->record);
+    if (log_lock_is_shared(key))
+        g_hash_table_insert(shared_rows, GSIZE_TO_POINTER(key), origin->lock);
+    return origin->lock;
+}
+
+bool definitions_is_inherited(struct definitions *definitions, uint64_t id)
+{
+    const struct origin *origin = find(definitions->origins, id);
+    const char *path = origin ? definitions_text(definitions, origin->record.name) : NULL;
+    if (path && origin->record.kind == LOG_FILE_LOCK)
+        return !g_hash_table_add(definitions->loader->run->locked_files, (char *)path);
+    return origin && origin->inherited;
 }

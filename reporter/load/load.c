@@ -5,7 +5,6 @@
 #include "load/known_module.h"
 #include "load/process_ends.h"
 #include "load/process_reader.h"
-#include "load/reacquires.h"
 #include "load/run_finder.h"
 #include "load/selection.h"
 #include "load/unfinished.h"
@@ -51,7 +50,6 @@ static void read_processes(struct run_loader *run)
     }
     process_ends_settle(run, (struct process **)profile->processes->pdata + first_process);
     unfinished_add_events(run, first_thread, before.blocks);
-    reacquires_add_waits(profile, before.holds, before.blocks);
     selection_cut_run(run, before);
 }
 
@@ -62,6 +60,8 @@ static bool read_run(struct loader *loader, const char *path, GError **error)
     if (!recording)
         return false;
     g_autoptr(GHashTable) shared_instances = loader_new_table(NULL);
+    g_autoptr(GHashTable) shared_rows = loader_new_table(NULL);
+    g_autoptr(GHashTable) locked_files = loader_new_table(NULL);
     g_autoptr(GArray) child_ends = g_array_new(false, false, sizeof(struct child_end));
     struct run *run = add_run(profile, recording);
     const struct filters *filters = &profile->filters;
@@ -73,6 +73,8 @@ static bool read_run(struct loader *loader, const char *path, GError **error)
         .from_ns = run->start_ns + MIN(filters->from_ns, TIME_LINE_LIMIT),
         .to_ns = filters->to_ns ? run->start_ns + MIN(filters->to_ns, TIME_LINE_LIMIT) : UINT64_MAX,
         .shared_instances = shared_instances,
+        .shared_rows = shared_rows,
+        .locked_files = locked_files,
         .child_ends = child_ends,
     };
     read_processes(&state);

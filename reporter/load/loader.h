@@ -22,6 +22,8 @@ struct run_loader {
     uint64_t from_ns; /* --from and --to, on the profile's time line */
     uint64_t to_ns;
     GHashTable *shared_instances; /* lock key -> lock_instance */
+    GHashTable *shared_rows;      /* lock key -> struct lock */
+    GHashTable *locked_files;     /* the profile's strings */
     GArray *child_ends;           /* struct child_end */
     uint64_t kept_bytes;
     uint64_t slots_done; /* for progress */

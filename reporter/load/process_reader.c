@@ -16,9 +16,9 @@ static const struct stack *stack_of(struct process_loader *loader, uint64_t id)
     return definitions_stack(loader->definitions, id);
 }
 
-static struct lock *lock_of(struct process_loader *loader, uint64_t origin)
+static struct lock *lock_of(struct process_loader *loader, uint64_t key, uint64_t origin)
 {
-    return definitions_lock(loader->definitions, origin);
+    return definitions_lock(loader->definitions, key, origin);
 }
 
 static void read_thread(struct process_loader *loader, const struct record *record)
@@ -29,15 +29,16 @@ static void read_thread(struct process_loader *loader, const struct record *reco
 
 static void read_wait(struct process_loader *loader, const struct record *record)
 {
+    bool reacquires = call_family(record->wait.call) == FAMILY_CONDITION;
     struct wait_event wait = {
         .start_ns = loader_span(loader, record->wait.time_ns, record->wait.duration_ns),
         .duration_ns = record->wait.duration_ns,
         .thread = loader->thread,
-        .lock = lock_of(loader, record->wait.origin),
+        .lock = lock_of(loader, record->wait.lock, record->wait.origin),
         .stack = stack_of(loader, record->wait.stack),
         .instance = loader_instance(loader, record->wait.lock),
         .call = record->wait.call,
-        .flags = record->wait.flags & UINT8_MAX,
+        .flags = (record->wait.flags & UINT8_MAX) | (reacquires ? EVENT_REACQUIRE : 0),
     };
     KEEP(loader, wait_events, wait);
 }
@@ -50,7 +51,7 @@ static void read_hold(struct process_loader *loader, const struct record *record
         .duration_ns = burst->span_ns,
         .held_ns = MIN(burst->held_ns, burst->span_ns),
         .thread = loader->thread,
-        .lock = lock_of(loader, burst->origin),
+        .lock = lock_of(loader, burst->lock, burst->origin),
         .acquired_at = stack_of(loader, burst->acquire_stack),
         .stack = stack_of(loader, burst->release_stack),
         .instance = loader_instance(loader, burst->lock),
@@ -79,7 +80,9 @@ static void read_block(struct process_loader *loader, const struct record *recor
         .stack = stack_of(loader, record->block.stack),
         .peer = definitions_text(loader->definitions, record->block.peer),
         .object = record->block.object,
-        .mutex = record->block.mutex ? lock_of(loader, record->block.mutex_origin) : NULL,
+        .mutex = record->block.mutex
+                     ? lock_of(loader, record->block.mutex, record->block.mutex_origin)
+                     : NULL,
         .mutex_instance = loader_instance(loader, record->block.mutex),
         .held = thread_state_held(loader, record->holds, record->list_size),
         .held_count = record->list_size,
@@ -112,7 +115,7 @@ static void read_misuse(struct process_loader *loader, const struct record *reco
         .time_ns = loader_time(loader, record->misuse.time_ns),
         .thread = loader->thread,
         .misuse = record->misuse.misuse,
-        .lock = lock_of(loader, record->misuse.origin),
+        .lock = lock_of(loader, record->misuse.lock, record->misuse.origin),
         .instance = loader_instance(loader, record->misuse.lock),
         .stack = stack_of(loader, record->misuse.stack),
         .other_thread = other_thread ? thread_list_find(loader, other_thread) : NULL,
@@ -127,7 +130,7 @@ static void read_spin(struct process_loader *loader, const struct record *record
         .start_ns = loader_span(loader, record->spin.start_ns, record->spin.span_ns),
         .duration_ns = record->spin.span_ns,
         .thread = loader->thread,
-        .lock = record->spin.lock ? lock_of(loader, record->spin.origin) : NULL,
+        .lock = record->spin.lock ? lock_of(loader, record->spin.lock, record->spin.origin) : NULL,
         .instance = loader_instance(loader, record->spin.lock),
         .call = record->spin.call,
         .stack = stack_of(loader, record->spin.stack),

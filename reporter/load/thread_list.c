@@ -34,6 +34,8 @@ static struct thread_source *source_of(struct process_loader *loader, uint64_t i
         g_hash_table_lookup(loader->thread_sources, GSIZE_TO_POINTER(id));
     if (!source) {
         source = g_new0(struct thread_source, 1);
+        source->draft.state =
+            THREAD_ENDED; /* unless it has a slot; its end may have been dropped */
         g_hash_table_insert(loader->thread_sources, GSIZE_TO_POINTER(id), source);
         loader_charge(loader->run, sizeof *source + sizeof(struct thread));
     }

@@ -15,7 +15,7 @@ struct held *thread_state_held(struct process_loader *loader, const struct recor
     struct held *held = profile_alloc(loader->profile, count * sizeof *held);
     for (uint32_t i = 0; i < count; i++)
         held[i] = (struct held){
-            .lock = definitions_lock(loader->definitions, holds[i].origin),
+            .lock = definitions_lock(loader->definitions, holds[i].lock, holds[i].origin),
             .acquired_at = definitions_stack(loader->definitions, holds[i].stack),
             .mark = holds[i].mark,
             .instance = loader_instance(loader, holds[i].lock),
@@ -39,7 +39,7 @@ static void read_held(struct process_loader *loader, struct thread *thread, cons
     struct definitions *definitions = loader->definitions;
     thread->held = profile_alloc(loader->profile, entries->len * sizeof *thread->held);
     EACH_VALUE (const struct log_held, entry, entries) {
-        struct lock *lock = definitions_lock(definitions, entry->origin);
+        struct lock *lock = definitions_lock(definitions, entry->lock, entry->origin);
         if (thread->selected)
             totals_add_open_hold(loader->totals, lock);
         if (entry->flags & LOG_HOLD_SUSPENDED)
@@ -73,8 +73,9 @@ static void read_activity(struct process_loader *loader, struct thread *thread,
         .stack = definitions_stack(loader->definitions, activity->stack),
         .since_ns = loader_time(loader, activity->since_ns),
         .object = activity->object,
-        .lock = waits || activity->lock ? definitions_lock(loader->definitions, activity->origin)
-                                        : NULL,
+        .lock = waits || activity->lock
+                    ? definitions_lock(loader->definitions, activity->lock, activity->origin)
+                    : NULL,
         .instance = loader_instance(loader, activity->lock),
         .peer = definitions_text(loader->definitions, activity->peer),
         .owner_tid = activity->owner_tid,

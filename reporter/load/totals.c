@@ -25,10 +25,17 @@ struct recent_site {
     struct hold_site *site;
 };
 
+struct counter {
+    uint64_t all;
+    uint64_t selected; /* of the threads that the filters select */
+};
+
 struct totals {
     struct process_loader *loader;
     GHashTable *accounts; /* struct lock -> struct account */
-    GHashTable *globals;  /* the origins that have been counted as an instance */
+    /* These wait for the process's events, which say what row a shared lock has. */
+    GHashTable *counters; /* index -> struct counter */
+    GArray *tallies;      /* struct log_tally */
     struct recent_site recent[RECENT_SITES];
 };
 
@@ -43,7 +50,8 @@ struct totals *totals_new(struct process_loader *loader)
     struct totals *totals = g_new0(struct totals, 1);
     totals->loader = loader;
     totals->accounts = loader_new_table((GDestroyNotify)account_free);
-    totals->globals = loader_new_table(NULL);
+    totals->counters = loader_new_table(g_free);
+    totals->tallies = g_array_new(false, false, sizeof(struct log_tally));
     return totals;
 }
 
@@ -59,14 +67,15 @@ static struct account *account_of(struct totals *totals, struct lock *lock)
     return account;
 }
 
-static const struct recent_site *site_of(struct totals *totals, uint64_t origin, uint64_t stack)
+static const struct recent_site *site_of(struct totals *totals, uint64_t lock_key, uint64_t origin,
+                                         uint64_t stack)
 {
     uint64_t key = origin << 32 | stack;
     struct recent_site *recent = &totals->recent[(origin * 61 + stack) % RECENT_SITES];
     if (G_LIKELY(recent->site && recent->key == key))
         return recent;
     struct process_loader *loader = totals->loader;
-    struct lock *lock = definitions_lock(loader->definitions, origin);
+    struct lock *lock = definitions_lock(loader->definitions, lock_key, origin);
     guint sites_before = lock->hold_sites->len;
     *recent = (struct recent_site){
         key, account_of(totals, lock),
@@ -85,21 +94,42 @@ static bool counts_instances(struct definitions *definitions, uint64_t index)
 
 void totals_add_count(struct process_loader *loader, const struct record *record)
 {
-    uint64_t index = record->count.index, value = record->count.value;
-    if (!loader->process->selected || value == 0)
+    if (!loader->process->selected || record->count.value == 0)
         return;
-    if (counts_instances(loader->definitions, index)) {
-        definitions_lock(loader->definitions, index - 1)->instances += value;
+    void *index = GSIZE_TO_POINTER(record->count.index);
+    struct counter *counter = g_hash_table_lookup(loader->totals->counters, index);
+    if (!counter) {
+        counter = g_new0(struct counter, 1);
+        g_hash_table_insert(loader->totals->counters, index, counter);
+    }
+    counter->all += record->count.value;
+    counter->selected += loader->thread->selected ? record->count.value : 0;
+}
+
+static uint64_t instances_of(struct totals *totals, uint64_t index)
+{
+    struct definitions *definitions = totals->loader->definitions;
+    const struct record_origin *origin = definitions_origin(definitions, index);
+    if (!origin || definitions_is_inherited(definitions, index))
+        return 0;
+    if (origin->flags & LOG_ORIGIN_GLOBAL)
+        return 1;
+    const struct counter *next = g_hash_table_lookup(totals->counters, GSIZE_TO_POINTER(index + 1));
+    return next ? next->all : 0;
+}
+
+/* So an origin none of whose locks was ever taken adds no instances to its row. */
+static void apply_counter(void *key, void *value, void *context)
+{
+    struct totals *totals = context;
+    const struct counter *counter = value;
+    uint64_t index = GPOINTER_TO_SIZE(key);
+    if (counts_instances(totals->loader->definitions, index))
         return;
-    }
-    struct lock *lock = definitions_lock(loader->definitions, index);
-    const struct record_origin *origin = definitions_origin(loader->definitions, index);
-    if (origin && origin->flags & LOG_ORIGIN_GLOBAL)
-        lock->instances += g_hash_table_add(loader->totals->globals, GSIZE_TO_POINTER(index));
-    if (loader->thread->selected) {
-        lock->acquisitions += value;
-        account_of(loader->totals, lock)->acquisitions += value;
-    }
+    struct lock *lock = definitions_lock(totals->loader->definitions, 0, index);
+    lock->instances += instances_of(totals, index);
+    lock->acquisitions += counter->selected;
+    account_of(totals, lock)->acquisitions += counter->selected;
 }
 
 static void add_tally(struct timing *timing, const struct log_tally *tally)
@@ -110,7 +140,7 @@ static void add_tally(struct timing *timing, const struct log_tally *tally)
 static void tally_holds(struct process_loader *loader, struct tally_key key,
                         const struct log_tally *tally)
 {
-    const struct recent_site *recent = site_of(loader->totals, key.subject, key.stack);
+    const struct recent_site *recent = site_of(loader->totals, 0, key.subject, key.stack);
     add_tally(&recent->site->hold, tally);
     recent->account->explained += tally->count;
 }
@@ -118,7 +148,7 @@ static void tally_holds(struct process_loader *loader, struct tally_key key,
 static void tally_samples(struct process_loader *loader, struct tally_key key,
                           const struct log_tally *tally)
 {
-    const struct recent_site *recent = site_of(loader->totals, key.subject, key.stack);
+    const struct recent_site *recent = site_of(loader->totals, 0, key.subject, key.stack);
     struct sample sample = {recent->site, *tally};
     g_array_append_val(recent->account->samples, sample);
     recent->account->sampled += (double)tally->count;
@@ -127,7 +157,7 @@ static void tally_samples(struct process_loader *loader, struct tally_key key,
 static void tally_reentries(struct process_loader *loader, struct tally_key key,
                             const struct log_tally *tally)
 {
-    struct lock *lock = definitions_lock(loader->definitions, key.subject);
+    struct lock *lock = definitions_lock(loader->definitions, 0, key.subject);
     account_of(loader->totals, lock)->explained += tally->count;
 }
 
@@ -145,14 +175,14 @@ static void tally_short_blocks(struct process_loader *loader, struct tally_key k
 static void tally_dropped_waits(struct process_loader *loader, struct tally_key key,
                                 const struct log_tally *tally)
 {
-    struct lock *lock = definitions_lock(loader->definitions, key.subject);
+    struct lock *lock = definitions_lock(loader->definitions, 0, key.subject);
     const struct stack *stack = definitions_stack(loader->definitions, key.stack);
     add_tally(&lock->wait, tally);
     add_tally(&profile_waiter(loader->profile, lock, stack)->wait, tally);
     lock->unattributed_ns += tally->total_ns;
 }
 
-void totals_add_tally(struct process_loader *loader, const struct record *record)
+static void apply_tally(struct process_loader *loader, const struct log_tally *tally)
 {
     static void (*const kinds[])(struct process_loader *, struct tally_key,
                                  const struct log_tally *) = {
@@ -162,12 +192,17 @@ void totals_add_tally(struct process_loader *loader, const struct record *record
         [LOG_TALLY_SHORT_BLOCK] = tally_short_blocks,
         [LOG_TALLY_DROPPED_WAIT] = tally_dropped_waits,
     };
-    struct tally_key key = record_tally_key(record->tally.key);
-    if (!loader->thread->selected || record->tally.count == 0 || key.kind >= G_N_ELEMENTS(kinds) ||
-        !kinds[key.kind])
+    struct tally_key key = record_tally_key(tally->key);
+    if (key.kind < G_N_ELEMENTS(kinds) && kinds[key.kind])
+        kinds[key.kind](loader, key, tally);
+}
+
+void totals_add_tally(struct process_loader *loader, const struct record *record)
+{
+    if (!loader->thread->selected || record->tally.count == 0)
         return;
-    loader_charge(loader->run, sizeof(struct sample));
-    kinds[key.kind](loader, key, &record->tally);
+    g_array_append_val(loader->totals->tallies, record->tally);
+    loader_charge(loader->run, sizeof record->tally + sizeof(struct sample));
 }
 
 void totals_add_traced_hold(struct process_loader *loader, const struct record *record)
@@ -176,7 +211,7 @@ void totals_add_traced_hold(struct process_loader *loader, const struct record *
     if (!loader->thread->selected)
         return;
     const struct recent_site *recent =
-        site_of(loader->totals, record->traced.origin, record->traced.stack);
+        site_of(loader->totals, record->traced.lock, record->traced.origin, record->traced.stack);
     recent->account->explained++;
     uint64_t duration_ns = record->traced.duration_ns;
     if (loader_cut(loader->run, &start_ns, &duration_ns))
@@ -217,8 +252,12 @@ static void settle(void *lock G_GNUC_UNUSED, void *value, void *unused G_GNUC_UN
 
 void totals_finish(struct totals *totals)
 {
+    g_hash_table_foreach(totals->counters, apply_counter, totals);
+    EACH_VALUE (const struct log_tally, tally, totals->tallies)
+        apply_tally(totals->loader, tally);
     g_hash_table_foreach(totals->accounts, settle, NULL);
     g_hash_table_unref(totals->accounts);
-    g_hash_table_unref(totals->globals);
+    g_hash_table_unref(totals->counters);
+    g_array_unref(totals->tallies);
     g_free(totals);
 }

@@ -4,7 +4,7 @@
 #include "load/loader.h"
 
 struct totals *totals_new(struct process_loader *loader);
-/* Scales the sampled holds up to those that were not timed, and frees. */
+/* Adds them to the rows, with the sampled holds scaled up to those that were not timed; frees. */
 void totals_finish(struct totals *totals);
 
 /* These count for `loader->thread`. */

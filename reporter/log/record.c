@@ -1,6 +1,7 @@
 #include "log/record.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum { RECORD_HEADER_BYTES = 3 };
 
@@ -146,7 +147,7 @@ bool record_decode_buffer(const uint8_t *bytes, size_t size, const struct record
     if (size > 0 && bytes[0] != LOG_THREAD)
         return false;
     struct record record;
-    record.id = 0;
+    memset(record.numbers, 0, sizeof record.numbers);
     record.open = false;
     uint64_t previous_ns = 0;
     const uint8_t *end = bytes + size;
@@ -163,9 +164,9 @@ bool record_decode_buffer(const uint8_t *bytes, size_t size, const struct record
         record.type = type;
         if (!read_fields((struct cursor){fields, bytes, false}, &record, &previous_ns))
             return false;
-        last->first = record.numbers[0];
         visitor->visit(visitor->context, &record);
     }
+    memcpy(last->numbers, record.numbers, size ? sizeof last->numbers : 0);
     return bytes == end;
 }
 

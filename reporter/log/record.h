@@ -92,10 +92,10 @@ struct record_visitor {
     void *context;
 };
 
-/* What the latest record was, wanted or not; `first` is its first number, if it was wanted. */
+/* What the latest record was, wanted or not; and its first numbers, if it was wanted. */
 struct record_last {
     unsigned type;
-    uint64_t first;
+    uint64_t numbers[3];
 };
 
 /* Visits the records of one buffer, up to the first that is unsound. Returns false if one is. */

@@ -184,14 +184,15 @@ struct state_visit {
     struct record record;
 };
 
-/* Each kind of state is laid out as the numbers of its record, the first of which identifies it. */
+/* Each kind of state is laid out as the numbers of its record. */
 static void visit_state(struct state_visit *visit, enum log_record_type type, const void *numbers,
                         size_t size)
 {
     struct record *record = &visit->record;
     record->type = type;
     memcpy(record->numbers, numbers, size);
-    bool moved_out = visit->last.type == type && visit->last.first == record->numbers[0];
+    bool moved_out = visit->last.type == type && memcmp(visit->last.numbers, numbers,
+                                                        MIN(size, sizeof visit->last.numbers)) == 0;
     if (moved_out || !(visit->visitor->wanted & RECORD_BIT(type)))
         return;
     if (record_is_sound(record))

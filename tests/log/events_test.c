@@ -2,7 +2,7 @@
 
 #include "log/draft.h"
 
-enum { LOCK = 0x14000, SHARED_LOCK = 0x77, CONDITION = 0x15000 };
+enum { LOCK = 0x14000, SHARED_LOCK = 0x77 };
 
 #define WAIT(profile, i) (&g_array_index((profile)->wait_events, struct wait_event, i))
 #define HOLD(profile, i) (&g_array_index((profile)->hold_events, struct hold_event, i))
@@ -96,27 +96,31 @@ Test(events, only_a_shared_lock_is_one_instance_in_two_processes)
     assert_figure(WAIT(profile, 2)->instance, WAIT(profile, 3)->instance);
 }
 
-static struct profile *signal_then_hold_for(uint64_t hold_ns)
+Test(events, a_shared_lock_has_one_row_though_each_process_first_takes_it_elsewhere)
 {
+    enum { OTHER_ORIGIN = 4 };
     struct draft *draft = draft_new();
-    struct draft_process *process = draft_process(draft, 100);
-    PUT(draft_slot(process, 2, "worker"), LOG_BLOCK, 10 * MS, 30 * MS, CALL_PTHREAD_COND_WAIT, 0, 1,
-        CONDITION, 0, 1, 2, 10 * MS, LOCK, GLOBAL_ORIGIN, 0);
-    PUT(draft_main(process), LOG_HOLD, 19 * MS, MS + hold_ns, LOCK, GLOBAL_ORIGIN, LOG_HOLD_EXACT,
-        3, 4, 1, MS + hold_ns);
-    return LOAD(ARGS(draft_save(draft, "run")));
+    struct draft_slot *first = draft_main(draft_process(draft, 100));
+    PUT(first, LOG_HOLD, MS, MS, SHARED_LOCK, HEAP_ORIGIN, 0, 1, 1, 1, MS);
+    struct draft_process *child = draft_process(draft, 200);
+    PUT(draft_main(child), LOG_ORIGIN, OTHER_ORIGIN, LOG_MUTEX, 0, 2, 0, 0, 0);
+    PUT(draft_slot(child, 2, ""), LOG_WAIT, MS, MS, SHARED_LOCK, OTHER_ORIGIN, CALL_MTX_LOCK, 0, 2);
+    first->counters[HEAP_ORIGIN] = draft_main(child)->counters[OTHER_ORIGIN] = draft_counter(5);
+    first->counters[HEAP_ORIGIN + 1] = draft_counter(1);
+    draft_main(child)->counters[OTHER_ORIGIN + 1] = draft_counter(1);
+
+    struct profile *profile = LOAD(ARGS(draft_save(draft, "run")));
+    assert_figure(profile->locks->len, 1);
+    assert_figure(lock_named(profile, HEAP_NAME)->acquisitions, 10);
+    assert_figure(lock_named(profile, HEAP_NAME)->instances, 1);
 }
 
-Test(events, a_mutex_kept_past_the_signal_is_a_wait_but_a_slow_wakeup_is_not)
+Test(events, a_thread_whose_end_was_dropped_has_still_ended)
 {
-    struct profile *profile = signal_then_hold_for(15 * MS);
-    assert_figure(BLOCK(profile, 0)->duration_ns, 10 * MS);
-    assert_figure(WAIT(profile, 0)->start_ns, 20 * MS);
-    assert_figure(WAIT(profile, 0)->duration_ns, 20 * MS);
-
-    profile = signal_then_hold_for(5 * US);
-    assert_figure(BLOCK(profile, 0)->duration_ns, 30 * MS);
-    assert_figure(profile->wait_events->len, 0);
+    struct draft *draft = draft_new();
+    struct draft_slot *slot = draft_slot(draft_process(draft, 100), 3, "second");
+    PUT(slot, LOG_THREAD, 2);
+    assert_figure(THREAD(LOAD(ARGS(draft_save(draft, "run"))), 1)->state, THREAD_ENDED);
 }
 
 Test(events, a_reused_slot_and_handle_keep_their_threads_apart)

@@ -45,6 +45,27 @@ Test(totals, counts_once_what_a_kill_left_in_both_a_record_and_the_slot)
     assert_figure(profile->hold_events->len, 1);
 }
 
+Test(totals, keeps_a_bucket_that_filled_again_after_it_moved_out)
+{
+    struct draft *draft = draft_new();
+    struct draft_slot *slot = draft_main(draft_process(draft, 100));
+    uint64_t key = draft_tally_key(LOG_TALLY_HOLD, GLOBAL_ORIGIN, 1, 0);
+    PUT(slot, LOG_TALLY, key, 9, 900, 100);
+    slot->tallies[0] = (struct log_tally){key, 2, 200, 100};
+    assert_figure(lock_named(LOAD(ARGS(draft_save(draft, "run"))), GLOBAL_NAME)->hold.count, 11);
+}
+
+Test(totals, a_lock_that_is_created_beside_a_used_one_but_never_taken_is_no_instance)
+{
+    enum { UNUSED_ORIGIN = 4 };
+    struct draft *draft = draft_new();
+    struct draft_slot *slot = draft_main(draft_process(draft, 100));
+    PUT(slot, LOG_ORIGIN, UNUSED_ORIGIN, LOG_MUTEX, LOG_ORIGIN_INITIALISED, 1, 0, 0, 0);
+    slot->counters[HEAP_ORIGIN] = slot->counters[HEAP_ORIGIN + 1] = draft_counter(1);
+    slot->counters[UNUSED_ORIGIN + 1] = draft_counter(7);
+    assert_figure(lock_named(LOAD(ARGS(draft_save(draft, "run"))), HEAP_NAME)->instances, 1);
+}
+
 Test(totals, scales_samples_to_the_holds_that_nothing_else_explains)
 {
     struct draft *draft = draft_new();
