@@ -339,12 +339,13 @@ static void read_finding(struct reader *reader, const json_t *object, void *unus
 
 static void read_report(struct reader *reader, const json_t *report)
 {
-    uint64_t schema = get_number(reader, report, "schema", REQUIRED);
-    if (schema == 0) {
-        g_free(reader->fault);
+    if (!json_object_get(report, "schema")) {
         reader->fault = g_strdup("not a lockprof report: it has no \"schema\"; " HOW_TO_SAVE);
         return;
     }
+    uint64_t schema = get_number(reader, report, "schema", REQUIRED);
+    if (schema == 0)
+        reject(reader, report, "schema", "a number, 1 or more");
     if (schema > SCHEMA) {
         reader->fault = g_strdup_printf("schema %" G_GUINT64_FORMAT " is newer than this "
                                         "lockprof-report reads (%d); upgrade it",

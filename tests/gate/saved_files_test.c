@@ -84,6 +84,7 @@ Test(baseline_file, that_is_wrong_gets_its_line_and_cause)
         {"\"f\"}", "3}", "b.json:7: pins[1].stack[1].function is wrong; it should be a string"},
         {"recv", "rcev", "b.json:5: pins[1].call is wrong"},
         {"\"schema\": 1", "\"schema\": 2", "b.json:1: schema 2 is newer"},
+        {"\"schema\": 1", "\"schema\": \"1\"", "b.json:1: schema is wrong"},
         {"\"schema\": 1", "\"name\": \"app\"", "b.json:1: not a lockprof report"},
         {"[],", "[], \"top\": 5,", "without --top"},
         {" \"pins\"", "<<<<<<< HEAD\n \"pins\"", "b.json:2:1: not valid JSON"},
