@@ -11,8 +11,8 @@ BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -MMD -MP -ffile-prefix-map=$
 .PHONY: all clean
 all:
 
-include $(wildcard preload/build.mk reporter/build.mk examples/build.mk tests/build.mk scripts/build.mk \
-	scripts/install.mk)
+include preload/build.mk reporter/build.mk examples/build.mk tests/build.mk scripts/build.mk \
+	scripts/install.mk scripts/bench/build.mk
 
 clean:
 	rm -rf $(BUILD)

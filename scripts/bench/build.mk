@@ -1,0 +1,14 @@
+# Benchmarks. docs/performance.md describes them.
+BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,workloads memcached_load)
+
+$(BENCH_PROGRAMS): $(BUILD)/bench/%: scripts/bench/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) -O2 -g -pthread -o $@ $<
+
+.PHONY: bench bench-programs
+bench-programs: all $(BENCH_PROGRAMS)
+
+bench:
+	@scripts/packages.sh install build bench
+	@$(MAKE) --no-print-directory -s $(JOBS) bench-programs
+	@scripts/bench/overhead.sh $(BUILD) $(WORKLOADS)
