@@ -19,8 +19,9 @@ struct baseline {
     uint64_t threshold_ns;
     GHashTable *counterparts;
     GHashTable *pins_still_there;
-    GHashTable *blocks_by_site; /* struct site_calls, of the baseline's calls that were no pins */
-    GHashTable *block_sites;    /* of all those, quick or slow */
+    GHashTable *quick_sites; /* struct site_calls, of the baseline's calls below the threshold */
+    GHashTable *block_sites; /* of all its calls that were no pins */
+    GHashTable *quick_sites_now;
     GHashTable *lock_names;
     GHashTable *findings_before;
     GHashTable *findings_now;
@@ -72,7 +73,8 @@ struct baseline *baseline_new(struct profile *before, struct profile *now)
         .threshold_ns = now->min_pin_ns,
         .counterparts = counterparts_of_pins(before, now),
         .pins_still_there = g_hash_table_new(NULL, NULL),
-        .blocks_by_site = index_quick_blocks(before, before->min_pin_ns),
+        .quick_sites = index_quick_blocks(before, before->min_pin_ns),
+        .quick_sites_now = index_quick_blocks(now, now->min_pin_ns),
         .block_sites = g_hash_table_new(g_str_hash, g_str_equal),
         .lock_names = counterparts_lock_names(before),
         .findings_before = finding_ids(before),
@@ -91,7 +93,8 @@ void baseline_free(struct baseline *baseline)
 {
     g_hash_table_unref(baseline->counterparts);
     g_hash_table_unref(baseline->pins_still_there);
-    g_hash_table_unref(baseline->blocks_by_site);
+    g_hash_table_unref(baseline->quick_sites);
+    g_hash_table_unref(baseline->quick_sites_now);
     g_hash_table_unref(baseline->block_sites);
     g_hash_table_unref(baseline->lock_names);
     g_hash_table_unref(baseline->findings_before);
@@ -117,7 +120,7 @@ static struct site_calls calls_of(const struct pin *pin, const struct profile *p
 static bool is_much_slower(const struct pin *pin, uint64_t before_ns, uint64_t noise_ns)
 {
     if (pin->timing.count < FEW_CALLS)
-        noise_ns = MS(100);
+        noise_ns = call_family(pin->call) == FAMILY_SYNC ? MS(1000) : MS(100);
     return is_mostly_slow(pin) && pin->timing.p50_ns / SLOWER_FACTOR >= before_ns &&
            pin->timing.p50_ns >= before_ns + noise_ns;
 }
@@ -149,9 +152,9 @@ static enum novelty judge_against_quick_calls(const struct baseline *baseline,
                               DURATION(before_ns));
         return NOVELTY_NEW;
     }
-    *why =
-        profile_printf(baseline->now, "The baseline has this call too, at %s: too close to tell.",
-                       DURATION(before_ns));
+    *why = profile_printf(baseline->now,
+                          "The baseline has this call too, at %s. Chance could explain the rise.",
+                          DURATION(before_ns));
     return NOVELTY_KNOWN;
 }
 
@@ -172,7 +175,7 @@ static enum novelty judge_unmatched(const struct baseline *baseline, const struc
         *why = "The baseline has this call and this file lock too, with nobody waiting.";
         return NOVELTY_KNOWN;
     }
-    const struct site_calls *quick = g_hash_table_lookup(baseline->blocks_by_site, site);
+    const struct site_calls *quick = g_hash_table_lookup(baseline->quick_sites, site);
     if (quick)
         return judge_against_quick_calls(baseline, pin, quick->typical_ns, why);
     *why = "It is not in the baseline.";
@@ -200,7 +203,7 @@ enum novelty baseline_judge_pin(const struct baseline *baseline, const struct pi
                               COUNT(now.acquisitions));
         return NOVELTY_WORSE;
     }
-    *why = "It is in the baseline.";
+    *why = NULL;
     return NOVELTY_KNOWN;
 }
 
@@ -209,10 +212,22 @@ bool baseline_knows_finding(const struct baseline *baseline, const struct findin
     return g_hash_table_contains(baseline->findings_before, finding->id);
 }
 
+/* A program makes these calls only if it loses a race, so a rare one comes and goes. */
+static bool is_rare_race(const struct pin *pin)
+{
+    enum call_family family = call_family(pin->call);
+    return (family == FAMILY_CONDITION || family == FAMILY_FUTEX) && !is_much_slower(pin, 0, 0);
+}
+
 bool baseline_pin_is_fixed(const struct baseline *baseline, const struct pin *pin)
 {
-    return !g_hash_table_contains(baseline->pins_still_there, pin) && !pin->maybe_preempted &&
-           is_mostly_slow(pin) && pin->timing.p50_ns >= baseline->threshold_ns * 5 / 4;
+    if (g_hash_table_contains(baseline->pins_still_there, pin) || pin->maybe_preempted ||
+        is_rare_race(pin))
+        return false;
+    const char *site = counterparts_site(baseline->before, pin->call, pin->stack);
+    if (g_hash_table_contains(baseline->quick_sites_now, site))
+        return is_much_slower(pin, baseline->threshold_ns, 0);
+    return pin->timing.p50_ns >= baseline->threshold_ns;
 }
 
 bool baseline_finding_is_fixed(const struct baseline *baseline, const struct finding *finding)

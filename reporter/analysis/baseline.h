@@ -13,7 +13,7 @@ struct baseline *baseline_new(struct profile *before, struct profile *now);
 void baseline_free(struct baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
-/* `why` gets a sentence, which belongs to the pin's profile. */
+/* `why` gets a sentence, which belongs to the pin's profile, or NULL if it is plainly known. */
 enum novelty baseline_judge_pin(const struct baseline *baseline, const struct pin *pin,
                                 const char **why);
 bool baseline_knows_finding(const struct baseline *baseline, const struct finding *finding);

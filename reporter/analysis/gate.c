@@ -64,7 +64,7 @@ static void judge_finding(const struct gate *gate, const struct finding *finding
     if (finding->hides_pins && !gate->profile->locks->len)
         return;
     bool known = baseline_knows_finding(gate->baseline, finding);
-    item->why = known ? "It is in the baseline." : "It is not in the baseline.";
+    item->why = known ? NULL : "It is not in the baseline.";
     if (known)
         item->outcome = OUTCOME_KNOWN;
     else

@@ -37,7 +37,7 @@ static void put_result(FILE *file, const struct verdict_item *item)
         put_escaped(file, details);
         fprintf(file, "</%s>\n", element);
     } else if (item->outcome != OUTCOME_FIXED) {
-        g_autofree char *why = g_strdup_printf("%s: %s", outcome_name(item->outcome), item->why);
+        g_autofree char *why = g_strjoin(": ", outcome_name(item->outcome), item->why, NULL);
         fputs("      <skipped", file);
         put_attribute(file, "message", why);
         fputs("/>\n", file);

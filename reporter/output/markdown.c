@@ -37,7 +37,7 @@ static void append_item(GString *page, const struct verdict_item *item)
     }
     g_string_append_printf(page, "- **%s** ", outcome_name(item->outcome));
     append_code(page, item->title);
-    if (item->why && item->outcome != OUTCOME_KNOWN) {
+    if (item->why) {
         g_string_append(page, ": ");
         append_code(page, item->why);
     }

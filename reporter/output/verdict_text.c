@@ -35,7 +35,7 @@ static void print_item(const struct terminal *terminal, const struct verdict_ite
         return;
     }
     terminal_paragraph(terminal, item->outcome == OUTCOME_FIXED ? STYLE_GREEN : STYLE_PLAIN, 0,
-                       "%s: %s", outcome, item->title);
+                       "%s: %s [%s]", outcome, item->title, item->id);
     if (item->why)
         terminal_paragraph(terminal, STYLE_DIM, INDENT, "%s", item->why);
 }

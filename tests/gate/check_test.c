@@ -75,7 +75,7 @@ Test(check, knows_the_baselines_quick_calls_under_a_lock_filter)
     struct outcome check = REPORT("check", runs, "--lock", "journal", "--baseline",
                                   scratch_write("baseline.json", saved.out));
     assert_status(check, 0);
-    assert_contains(check.out, "too close to tell");
+    assert_contains(check.out, "Chance could explain the rise");
     assert_contains(check.out, "Pins start at 10 s in the baseline");
     assert_lacks(check.out, "meter_lock");
 }

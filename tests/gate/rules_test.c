@@ -72,6 +72,21 @@ Test(rules, a_call_that_hovers_is_neither_new_nor_fixed)
     assert_verdict("passed", under, .baseline = over);
 }
 
+Test(rules, a_call_that_was_slow_by_chance_is_not_fixed)
+{
+    struct profile *quick = PROFILE({.count = 1, .each_ns = US(5), .no_pin = true});
+    assert_verdict("passed", quick, .baseline = PROFILE({.count = 1}));
+    assert_verdict("passed", quick, .baseline = PROFILE({.call = "pthread_cond_wait", .count = 1}));
+    assert_verdict("passed (1 fixed)", quick, .baseline = PROFILE(USUAL));
+    assert_verdict("passed (1 fixed)", quick, .baseline = PROFILE({.call = "fsync", .count = 1}));
+}
+
+Test(rules, one_slow_sync_on_a_shared_disk_is_not_worse)
+{
+    assert_verdict("passed (1 known)", PROFILE({.call = "fsync", .count = 1, .each_ns = MS(600)}),
+                   .baseline = PROFILE({.call = "fsync", .count = 1}));
+}
+
 Test(rules, a_quick_call_that_has_begun_to_block_is_new)
 {
     assert_verdict("failed: 1 new pin", PROFILE({.each_ns = MS(1)}),
