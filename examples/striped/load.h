@@ -3,11 +3,12 @@
 
 #include <err.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <time.h>
 
-enum { THREADS = 4, UPDATES = 50000, SESSIONS = 4096, DIGEST_ROUNDS = 4000 };
+enum { MAX_THREADS = 4, UPDATES = 200000, SESSIONS = 4096, DIGEST_ROUNDS = 4000 };
 
 /* Each table has its own. */
 static void update_session(unsigned session, uint64_t event);
@@ -25,11 +26,20 @@ static uint64_t digest(uint64_t state, uint64_t event)
     return state;
 }
 
+/* No more than there are cores: a thread that loses its core keeps its lock. */
+static unsigned count_threads(void)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) < MAX_THREADS)
+        return 2;
+    return MAX_THREADS;
+}
+
 static void *handle_events(void *seed)
 {
     pthread_setname_np(pthread_self(), "handler");
     uint64_t event = (uintptr_t)seed;
-    for (int i = 0; i < UPDATES; i++) {
+    for (unsigned left = UPDATES / count_threads(); left > 0; left--) {
         event = scramble(event);
         update_session((event >> 40) % SESSIONS, event);
     }
@@ -40,15 +50,16 @@ static int run_load(void)
 {
     struct timespec start, end;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    pthread_t threads[THREADS];
-    for (uintptr_t i = 0; i < THREADS; i++) {
+    pthread_t threads[MAX_THREADS];
+    unsigned count = count_threads();
+    for (uintptr_t i = 0; i < count; i++) {
         if (pthread_create(&threads[i], NULL, handle_events, (void *)i))
             errx(1, "cannot start a thread");
     }
-    for (int i = 0; i < THREADS; i++)
+    for (unsigned i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
     clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("%d updates in %.2f s\n", THREADS * UPDATES,
+    printf("%d updates in %.2f s\n", UPDATES,
            end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9);
     return 0;
 }

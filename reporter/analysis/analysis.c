@@ -30,6 +30,7 @@ static void fill_rows(struct profile *profile)
     mark_idle(profile);
     collect_pins(profile, harm);
     collect_blocks(profile);
+    charge_wakers(profile);
     rank_rows(profile);
     harm_free(harm);
 }

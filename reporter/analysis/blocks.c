@@ -1,4 +1,4 @@
-/* Adds up the blocks that are not pins, and who woke them. */
+/* Adds up the blocks that are not pins. */
 #include "analysis/leader.h"
 #include "analysis/steps.h"
 
@@ -33,8 +33,6 @@ void collect_blocks(struct profile *profile)
         struct block *row = event->block = profile_block(profile, event->call, event->stack);
         timing_add(&row->timing, event->duration_ns);
         row->peer = leader_after(peers, row, row->peer, event->peer, event->duration_ns);
-        if (event->waker_stack)
-            profile_waker(profile, row, event->waker_stack)->total_ns += event->duration_ns;
         struct idle_balance *balance = pair_map_get(balances, row, NULL);
         *(event->idle ? &balance->idle_ns : &balance->busy_ns) += event->duration_ns;
     }

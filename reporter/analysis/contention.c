@@ -1,9 +1,12 @@
 /* Locks that cost a real share of their threads' time. */
 #include "analysis/busy_time.h"
 #include "analysis/detectors.h"
+#include "analysis/lock_phrase.h"
 #include "analysis/pair_map.h"
 #include "profile/main_holder.h"
 #include "profile/words.h"
+
+enum { FAR_APART = 20 };
 
 struct cost {
     const struct lock *lock;
@@ -36,6 +39,14 @@ static bool is_mostly_pins(const struct cost *cost)
     return cost->pinned_ns > cost->lock->wait.total_ns / 2;
 }
 
+/* As when a thread loses its core while it holds one lock of many. */
+static bool has_rare_long_holds(const struct lock *lock)
+{
+    return lock->instances > 1 && !lock->hold_unknown && lock->hold.count > 0 &&
+           lock->wait.count < lock->acquisitions / FAR_APART &&
+           lock->hold.p50_ns < lock->blamed_ns / lock->wait.count / FAR_APART;
+}
+
 static const char *choose_fix(const struct cost *cost, struct main_holder worst)
 {
     const struct lock *lock = cost->lock;
@@ -43,6 +54,10 @@ static const char *choose_fix(const struct cost *cost, struct main_holder worst)
         return "Most of this is waiting behind its pins. Fix those first.";
     if (worst.caused_ns < worst.blamed_ns / 2)
         return "Take the other lock first, or shorten that lock's holds.";
+    if (has_rare_long_holds(lock))
+        return "Few acquisitions wait, but for far longer than a typical hold. If busy threads "
+               "outnumber the cores, holders are being preempted: run fewer. Otherwise look for "
+               "the rare slow path under the lock.";
     if (lock->handoff_ns > lock->blamed_ns)
         return "Shorter holds will gain little. Run no more busy threads than there are cores, or "
                "take the lock less often: batch the work, or keep it per thread.";
@@ -60,8 +75,9 @@ static void add_finding(struct profile *profile, const struct cost *cost)
     /* What its pins explain ranks those, and must not count twice. */
     finding->harm_ns = lock->wait.total_ns - MIN(cost->pinned_ns, lock->wait.total_ns);
     finding->message = profile_printf(
-        profile, "%s made %s wait %s, which is %s of %s working time (%s, p99 %s). %s", lock->name,
-        COUNTED(cost->threads->len, "thread", "threads"), DURATION(lock->wait.total_ns),
+        profile, "%s made %s wait %s, which is %s of %s working time (%s, p99 %s). %s",
+        lock_phrase(profile, lock), COUNTED(cost->threads->len, "thread", "threads"),
+        DURATION(lock->wait.total_ns),
         SHARE(lock->wait.total_ns, MAX(cost->busy_ns, lock->wait.total_ns)),
         cost->threads->len == 1 ? "its" : "their", COUNTED(lock->wait.count, "wait", "waits"),
         DURATION(lock->wait.p99_ns), holder_text(profile, lock, worst));

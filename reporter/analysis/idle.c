@@ -4,6 +4,7 @@
 #include "analysis/steps.h"
 
 enum {
+    UNTIL_SHUTDOWN_NS = 1000000000, /* a spare worker that is woken only to end */
     MAX_RIVALS = 8,    /* a thread's outermost sites, to which its others are compared */
     CLEARLY_DEEPER = 3 /* frames; a queue's own functions can add up to two */
 };
@@ -79,8 +80,11 @@ static bool is_dormant(const struct site *site, guint thread_sites)
     bool all_its_life = block->duration_ns >= (thread->ended_ns - thread->started_ns) / 10 * 9;
     if (family_of(site) == FAMILY_JOIN || family_of(site) == FAMILY_CHILD)
         return !(block->flags & EVENT_UNFINISHED);
-    return block->flags & EVENT_UNFINISHED && all_its_life && thread_sites == 1 &&
-           thread->creator && thread->woke_count == 0 && call_awaits_waker(block->call);
+    if (!(block->flags & EVENT_UNFINISHED))
+        return family_of(site) == FAMILY_CONDITION && all_its_life &&
+               block->duration_ns >= UNTIL_SHUTDOWN_NS;
+    return all_its_life && thread_sites == 1 && thread->creator && thread->woke_count == 0 &&
+           call_awaits_waker(block->call);
 }
 
 /* Whether `inner` is part of the work that the loop of `outer` does. */
@@ -157,7 +161,7 @@ static void mark_recurring(const struct profile *profile, const struct pair_map 
 void mark_idle(struct profile *profile)
 {
     g_autoptr(PairMap) sites = pair_map_new(sizeof(struct site));
-    g_autofree GPtrArray **by_thread = g_new0(GPtrArray *, profile->threads->len);
+    GPtrArray **by_thread = g_new0(GPtrArray *, profile->threads->len);
     gather_sites(profile, sites, by_thread);
     mark_recurring(profile, sites);
     EACH_POINTER (struct thread, thread, profile->threads) {
@@ -168,6 +172,7 @@ void mark_idle(struct profile *profile)
         const struct site *site = pair_map_find(sites, thread, thread->activity.stack);
         thread->activity.idle = site && site->idle && site->latest->call == thread->activity.call;
     }
+    g_free(by_thread);
     EACH_VALUE (struct block_event, block, profile->block_events)
         block->idle = ((struct site *)pair_map_find(sites, block->thread, block->stack))->idle;
 }

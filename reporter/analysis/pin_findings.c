@@ -1,6 +1,7 @@
 /* A finding for each pin, with the harm it did. */
 #include "analysis/busy_time.h"
 #include "analysis/detectors.h"
+#include "analysis/lock_phrase.h"
 #include "analysis/steps.h"
 #include "profile/words.h"
 
@@ -52,14 +53,14 @@ static const char *places_text(struct profile *profile, const struct pin *pin)
 
 static const char *lock_message(struct profile *profile, const struct pin *pin)
 {
-    const char *harm = ". Nobody waited for it in this run, but under load they will";
+    const char *harm = ". Nobody waited for it in this run, but under load that can change";
     if (!pin->latent)
         harm = profile_printf(profile, ", which made %s wait %s",
                               COUNTED(pin->waiting_threads, "thread", "threads"),
                               DURATION(pin->blamed_ns));
-    return profile_printf(profile, "%s was held across %s, %s%s. %s", pin->lock->name,
-                          call_text(profile, pin), times_text(profile, pin), harm,
-                          places_text(profile, pin));
+    return profile_printf(profile, "%s was held across %s, %s%s. %s",
+                          lock_phrase(profile, pin->lock), call_text(profile, pin),
+                          times_text(profile, pin), harm, places_text(profile, pin));
 }
 
 static const char *carrier_message(struct profile *profile, const struct pin *pin)

@@ -78,7 +78,7 @@ static void note_wake(struct place *place, const struct pair_map *visitors,
 static void measure_presence(const struct profile *profile, const struct pair_map *visitors)
 {
     /* The leader of a pool may wait for work in a poll while its followers sleep. */
-    g_autofree uint64_t *polling_ns = g_new0(uint64_t, profile->threads->len);
+    uint64_t *polling_ns = g_new0(uint64_t, profile->threads->len);
     EACH_VALUE (const struct block_event, block, profile->block_events)
         if (call_family(block->call) == FAMILY_POLL || call_family(block->call) == FAMILY_ACCEPT)
             polling_ns[block->thread->index] += block->duration_ns;
@@ -89,6 +89,7 @@ static void measure_presence(const struct profile *profile, const struct pair_ma
         if (end_ns > start_ns + polling_ns[thread->index])
             visitor->place->present_ns += end_ns - start_ns - polling_ns[thread->index];
     }
+    g_free(polling_ns);
 }
 
 static bool acts_as_lock(const struct place *place)

@@ -7,10 +7,8 @@
 
 /* The blocks in one call by one chain of functions. */
 struct stall {
-    enum call call;
-    const struct stack *stack; /* these three took most time */
-    const struct frame *waker_site;
-    const struct stack *waker_stack;
+    const struct block *row;        /* the worst of its rows */
+    const struct frame *waker_site; /* that took most time */
     GPtrArray *threads;
     uint64_t busy_ns; /* theirs */
     struct timing timing;
@@ -18,85 +16,106 @@ struct stall {
 
 struct tally {
     struct pair_map *stalls;
-    struct pair_map *threads;
-    struct pair_map *stacks;
-    struct pair_map *waker_sites;
-    struct pair_map *waker_stacks;
-    uint64_t *busy_ns;
+    struct pair_map *waker_sites;  /* struct lead, by stall and site */
+    struct pair_map *waker_stacks; /* const struct waker *, the worst, by the same */
 };
 
-static void add_block(struct profile *profile, const struct tally *tally,
-                      const struct block_event *block)
+static bool can_stall(const struct block *row)
 {
-    struct stall *stall =
-        pair_map_get(tally->stalls, call_name(block->call), profile_chain(profile, block->stack));
-    if (!stall->threads)
-        *stall = (struct stall){.call = block->call, .threads = g_ptr_array_new()};
-    uint64_t ns = block->duration_ns;
-    timing_add(&stall->timing, ns);
-    if (pair_map_add(tally->threads, stall, block->thread)) {
-        g_ptr_array_add(stall->threads, block->thread);
-        stall->busy_ns += tally->busy_ns[block->thread->index];
-    }
-    stall->stack = leader_after(tally->stacks, stall, stall->stack, block->stack, ns);
-    const struct frame *site = stack_site(block->waker_stack);
-    stall->waker_site = leader_after(tally->waker_sites, stall, stall->waker_site, site, ns);
-    if (site != stall->waker_site)
-        return;
-    if (stall->waker_stack && stack_site(stall->waker_stack) != site)
-        stall->waker_stack = NULL;
-    stall->waker_stack =
-        leader_after(tally->waker_stacks, stall, stall->waker_stack, block->waker_stack, ns);
+    return !row->idle && row->woken_by->len > 0 && call_awaits_waker(row->call);
 }
 
-static void add_finding(struct profile *profile, const struct tally *tally, struct stall *stall)
+static struct stall *stall_of(struct profile *profile, const struct tally *tally,
+                              const struct block *row)
 {
-    const char *call = call_name(stall->call);
+    return pair_map_get(tally->stalls, call_name(row->call), profile_chain(profile, row->stack));
+}
+
+static void add_row(struct profile *profile, const struct tally *tally, const struct block *row)
+{
+    struct stall *stall = stall_of(profile, tally, row);
+    if (!stall->row)
+        *stall = (struct stall){.row = row, .threads = g_ptr_array_new()};
+    EACH_POINTER (const struct waker, waker, row->woken_by) {
+        const struct frame *site = stack_site(waker->stack);
+        stall->waker_site =
+            leader_after(tally->waker_sites, stall, stall->waker_site, site, waker->total_ns);
+        const struct waker **worst = pair_map_get(tally->waker_stacks, stall, site);
+        if (!*worst || (*worst)->total_ns < waker->total_ns)
+            *worst = waker;
+    }
+}
+
+static void add_blocks(struct profile *profile, const struct tally *tally)
+{
+    g_autoptr(PairMap) slept = pair_map_new(0);
+    g_autofree uint64_t *busy_ns = busy_time_by_thread(profile);
+    EACH_VALUE (const struct block_event, block, profile->block_events) {
+        if (!block->block || !can_stall(block->block) || block->idle || !block->waker_stack)
+            continue;
+        struct stall *stall = stall_of(profile, tally, block->block);
+        timing_add(&stall->timing, block->duration_ns);
+        if (pair_map_add(slept, stall, block->thread)) {
+            g_ptr_array_add(stall->threads, block->thread);
+            stall->busy_ns += busy_ns[block->thread->index];
+        }
+    }
+}
+
+static const char *describe(struct profile *profile, const struct tally *tally,
+                            const struct stall *stall)
+{
     const struct lead *waker = pair_map_find(tally->waker_sites, stall, stall->waker_site);
     uint64_t lost_ns = stall->timing.total_ns;
-    timing_finish(&stall->timing);
-    struct finding *finding =
-        finding_add(profile, FINDING_STALL,
-                    profile_id(profile, "stall", call, profile_chain(profile, stall->stack), NULL));
-    finding->harm_ns = lost_ns;
-    finding->message = profile_printf(
+    return profile_printf(
         profile,
-        "%s with work to do slept %s in %s() from %s, which is %s of %s working time (%s, p99 %s). "
-        "For %s of that %s waited for %s to wake %s.",
-        COUNTED(stall->threads->len, "thread", "threads"), DURATION(lost_ns), call,
-        stack_site_text(stall->stack), SHARE(lost_ns, MAX(stall->busy_ns, lost_ns)),
-        stall->threads->len == 1 ? "its" : "their", COUNTED(stall->timing.count, "time", "times"),
-        DURATION(stall->timing.p99_ns), SHARE(waker->total_ns, lost_ns),
-        stall->threads->len == 1 ? "it" : "they", stack_site_text(stall->waker_stack),
-        stall->threads->len == 1 ? "it" : "them");
+        "%s with work to do slept %s in %s(), called in %s, which is %s of %s working time (%s, "
+        "p99 %s). %s of that was spent waiting for a wake from %s.",
+        COUNTED(stall->threads->len, "thread", "threads"), DURATION(lost_ns),
+        call_name(stall->row->call), stack_site_text(stall->row->stack),
+        SHARE(lost_ns, MAX(stall->busy_ns, lost_ns)), stall->threads->len == 1 ? "its" : "their",
+        COUNTED(stall->timing.count, "time", "times"), DURATION(stall->timing.p99_ns),
+        SHARE(MIN(waker->total_ns, lost_ns), lost_ns),
+        stall->waker_site ? stall->waker_site->text : "an unknown place");
+}
+
+static void add_finding(struct profile *profile, const struct tally *tally,
+                        const struct stall *stall)
+{
+    const char *call = call_name(stall->row->call);
+    const char *chain = profile_chain(profile, stall->row->stack);
+    struct finding *finding =
+        finding_add(profile, FINDING_STALL, profile_id(profile, "stall", call, chain, NULL));
+    finding->harm_ns = stall->timing.total_ns;
+    finding->message = describe(profile, tally, stall);
     finding->fix = "Look at what the waker does before it wakes them. Make that quicker, move it "
                    "after the wake, or let more threads through at once.";
     EACH_POINTER (const struct thread, thread, stall->threads)
         finding_add_thread(finding, thread);
-    finding_add_evidence(finding, profile_printf(profile, "slept in %s", call), stall->stack);
-    finding_add_evidence(finding, "woken by", stall->waker_stack);
+    const struct waker **waker = pair_map_find(tally->waker_stacks, stall, stall->waker_site);
+    finding_add_evidence(finding, profile_printf(profile, "slept in %s", call), stall->row->stack);
+    finding_add_evidence(finding, "woken by", (*waker)->stack);
 }
 
 /* To sleep once is to wait for a start or an end, unless it is on a lock. */
 static bool recurs(const struct stall *stall)
 {
     return stall->timing.count > 2 * (uint64_t)stall->threads->len ||
-           stack_names_lock(stall->stack);
+           stack_names_lock(stall->row->stack);
 }
 
 void detect_stalls(struct profile *profile)
 {
     g_autoptr(PairMap) stalls = pair_map_new(sizeof(struct stall));
-    g_autoptr(PairMap) threads = pair_map_new(0);
-    g_autoptr(PairMap) stacks = pair_map_new(sizeof(struct lead));
     g_autoptr(PairMap) waker_sites = pair_map_new(sizeof(struct lead));
-    g_autoptr(PairMap) waker_stacks = pair_map_new(sizeof(struct lead));
-    g_autofree uint64_t *busy_ns = busy_time_by_thread(profile);
-    struct tally tally = {stalls, threads, stacks, waker_sites, waker_stacks, busy_ns};
-    EACH_VALUE (const struct block_event, block, profile->block_events)
-        if (block->block && !block->idle && block->waker_stack && call_awaits_waker(block->call))
-            add_block(profile, &tally, block);
+    g_autoptr(PairMap) waker_stacks = pair_map_new(sizeof(struct waker *));
+    struct tally tally = {stalls, waker_sites, waker_stacks};
+    EACH_POINTER (const struct block, row, profile->blocks)
+        if (can_stall(row))
+            add_row(profile, &tally, row);
+    add_blocks(profile, &tally);
     EACH_POINTER (struct stall, stall, stalls->records) {
+        timing_finish(&stall->timing);
         if (recurs(stall) && busy_time_matters(profile, stall->timing.total_ns, stall->busy_ns))
             add_finding(profile, &tally, stall);
         g_ptr_array_unref(stall->threads);

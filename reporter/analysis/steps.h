@@ -40,6 +40,7 @@ void mark_idle(struct profile *profile);
 void collect_pins(struct profile *profile, const struct harm *harm);
 /* Puts the other block events in their rows. */
 void collect_blocks(struct profile *profile);
+void charge_wakers(struct profile *profile);
 /* What ranks a pin: the time that others waited, or that a carrier was lost. */
 uint64_t pin_harm_ns(const struct pin *pin);
 void rank_rows(struct profile *profile);

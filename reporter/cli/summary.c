@@ -4,8 +4,6 @@
 #include "output/json.h"
 #include "output/text.h"
 
-enum { DEFAULT_TOP = 5 };
-
 int command_summary(int argc, char **argv, const char *command_list)
 {
     g_autofree char *description = g_strdup_printf(
@@ -40,7 +38,7 @@ int command_summary(int argc, char **argv, const char *command_list)
         report_json_write(stdout, profile, top);
     } else {
         struct terminal terminal = terminal_for(stdout);
-        text_print_summary(&terminal, profile, top == UINT64_MAX ? DEFAULT_TOP : top);
+        text_print_summary(&terminal, profile, top == UINT64_MAX ? TEXT_DEFAULT_TOP : top);
     }
     return STATUS_DONE;
 }

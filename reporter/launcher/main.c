@@ -133,11 +133,10 @@ static void report_run(const struct launch *launch)
     }
     fputc('\n', stderr);
     bool readable = report(launch, NULL, NULL);
-    g_autofree char *run = g_shell_quote(launch->run);
     if (readable && launch->html && report(launch, "html", launch->html))
         say("recorded in %s; the page is %s", launch->run, launch->html);
     else
-        say("for the flame graph: lockprof-report html %s -o report.html", run);
+        say("recorded in %s; --html FILE adds a flame graph", launch->run);
 }
 
 static void end_overdue_run(const struct launch *launch, GHashTable *inherited)

@@ -9,17 +9,35 @@ static bool found_something(const struct profile *profile)
            ((const struct finding *)profile->findings->pdata[0])->severity != SEVERITY_NOTE;
 }
 
+/* Start-up code can have dozens of latent pins under one lock. Unless more is asked for, the first
+ * speaks for them, and the table has the rest. */
+static bool repeats_latent_pin(GHashTable *locks, const struct finding *finding, uint64_t top)
+{
+    return top <= TEXT_DEFAULT_TOP && finding->pin && finding->pin->latent &&
+           !g_hash_table_add(locks, finding->pin->lock);
+}
+
 static void print_findings(const struct terminal *terminal, const struct profile *profile,
                            uint64_t top)
 {
-    uint64_t warnings = 0;
-    EACH_POINTER (const struct finding, finding, profile->findings)
-        if (finding->severity == SEVERITY_ERROR ||
-            (finding->severity == SEVERITY_WARNING && warnings++ < top))
+    g_autoptr(GHashTable) latent_locks = g_hash_table_new(NULL, NULL);
+    uint64_t warnings = 0, shown = 0;
+    EACH_POINTER (const struct finding, finding, profile->findings) {
+        if (finding->severity == SEVERITY_ERROR)
             text_print_finding(terminal, finding);
-    if (warnings > top) {
-        terminal_paragraph(terminal, STYLE_DIM, 0, "... and %s; --top N shows them.",
-                           COUNTED(warnings - top, "more warning", "more warnings"));
+        if (finding->severity != SEVERITY_WARNING)
+            continue;
+        warnings++;
+        if (shown < top && !repeats_latent_pin(latent_locks, finding, top)) {
+            text_print_finding(terminal, finding);
+            shown++;
+        }
+    }
+    if (shown < warnings) {
+        terminal_paragraph(terminal, STYLE_DIM, 0,
+                           "... and %s; --top %" G_GUINT64_FORMAT " shows all.",
+                           COUNTED(warnings - shown, "more warning", "more warnings"),
+                           MAX(warnings, TEXT_DEFAULT_TOP + 1));
         terminal_newline(terminal);
     }
     /* Silence must not pass for health, so no blind spot is cut. */
@@ -40,8 +58,9 @@ static char *describe_processes(const struct profile *profile)
         states[process->state]++;
     }
     GString *text = g_string_new(NULL);
+    g_autofree char *name = first ? g_path_get_basename(first->command) : NULL;
     if (count == 1)
-        g_string_printf(text, "%s (pid %u, %s)", first->command, first->pid,
+        g_string_printf(text, "%s (pid %u, %s)", name, first->pid,
                         process_state_name(first->state));
     else
         g_string_assign(text, COUNTED(count, "process", "processes"));
@@ -74,8 +93,28 @@ static void print_seen(const struct terminal *terminal, const struct profile *pr
         COUNTED(blocks, "blocking call", "blocking calls"));
 }
 
+/* The module of a line that the worst finding points at and cannot name, or NULL. */
+static const char *unnamed_module(const struct profile *profile)
+{
+    if (profile->findings->len == 0)
+        return NULL;
+    const struct finding *worst = profile->findings->pdata[0];
+    EACH_VALUE (const struct evidence, evidence, worst->evidence) {
+        const struct frame *site = stack_site(evidence->stack);
+        if (site && !site->function && site->module && !site->runtime)
+            return site->module;
+    }
+    return NULL;
+}
+
 static void print_caveats(const struct terminal *terminal, const struct profile *profile)
 {
+    const char *module = unnamed_module(profile);
+    if (module)
+        terminal_paragraph(terminal, STYLE_PLAIN, 0,
+                           "For names in place of offsets, install the debug symbols of %s or give "
+                           "--debug-dir, and report again; there is no need to record again.",
+                           module);
     if (profile->filters.from_ns || profile->filters.to_ns)
         terminal_paragraph(terminal, STYLE_PLAIN, 0,
                            "Acquisitions, hold times and short blocks are totals for the whole "

@@ -4,8 +4,8 @@
 #include "profile/main_holder.h"
 #include "profile/words.h"
 
-/* A block row is shown if it took at least this part of the run. */
-enum { BLOCK_SHARE = 100 };
+/* A block row is shown if it took at least this part of the run, and this long. */
+enum { BLOCK_SHARE = 100, MIN_BLOCK_ROW_NS = 5000000 };
 
 static void print_table(const struct terminal *terminal, const char *title,
                         const struct text_table *table, uint64_t rows, uint64_t top)
@@ -97,18 +97,58 @@ void summary_print_locks(const struct terminal *terminal, const struct profile *
                 top);
 }
 
-static void add_block(struct text_table *table, const struct block *block)
+/* The rows of one call and line, whose callers the table does not show. */
+struct place {
+    const struct block *worst;
+    struct timing timing;
+};
+
+static int compare_places(const void *first, const void *second)
 {
+    const struct place *a = first, *b = second;
+    return (a->timing.total_ns < b->timing.total_ns) - (a->timing.total_ns > b->timing.total_ns);
+}
+
+static void place_clear(void *place)
+{
+    timing_clear(&((struct place *)place)->timing);
+}
+
+static GArray *list_places(const struct profile *profile)
+{
+    GArray *places = g_array_new(false, true, sizeof(struct place));
+    g_array_set_clear_func(places, place_clear);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    EACH_POINTER (const struct block, block, profile->blocks) {
+        if (block->idle)
+            continue;
+        const struct frame *site = stack_site(block->stack);
+        void *key = GSIZE_TO_POINTER((site ? site->index + 1UL : 0) * CALL_COUNT + block->call);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+        if (number == 0) {
+            number = g_array_append_vals(places, &(struct place){.worst = block}, 1)->len;
+            g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number));
+        }
+        timing_merge(&g_array_index(places, struct place, number - 1).timing, &block->timing);
+    }
+    g_array_sort(places, compare_places);
+    return places;
+}
+
+static void add_place(struct text_table *table, struct place *place)
+{
+    const struct block *block = place->worst;
+    timing_finish(&place->timing);
     text_table_add(table, call_name(block->call));
-    text_table_add(table, COUNT(block->timing.count));
-    text_table_add(table, DURATION(block->timing.total_ns));
-    text_table_add(table, DURATION(block->timing.p99_ns));
+    text_table_add(table, COUNT(place->timing.count));
+    text_table_add(table, DURATION(place->timing.total_ns));
+    text_table_add(table, DURATION(place->timing.p99_ns));
     text_table_add(table, stack_site_text(block->stack));
     if (block->peer)
-        text_table_add_note(table, "on %s", block->peer);
+        text_table_add_note(table, "chiefly on %s", block->peer);
     if (block->woken_by->len > 0) {
         const struct waker *waker = block->woken_by->pdata[0];
-        text_table_add_note(table, "woken by %s", stack_site_text(waker->stack));
+        text_table_add_note(table, "chiefly woken by %s", stack_site_text(waker->stack));
     }
 }
 
@@ -120,10 +160,10 @@ void summary_print_blocks(const struct terminal *terminal, const struct profile 
         {"p99", true},   {"blocked in", false}, {0},
     };
     g_autoptr(TextTable) table = text_table_new(columns);
-    uint64_t rows = 0;
-    EACH_POINTER (const struct block, block, profile->blocks)
-        if (!block->idle && block->timing.total_ns >= profile->duration_ns / BLOCK_SHARE &&
-            rows++ < top)
-            add_block(table, block);
-    print_table(terminal, "Other blocking calls, less waiting for work", table, rows, top);
+    g_autoptr(GArray) places = list_places(profile);
+    uint64_t rows = 0, least_ns = MAX(profile->duration_ns / BLOCK_SHARE, MIN_BLOCK_ROW_NS);
+    EACH_VALUE (struct place, place, places)
+        if (place->timing.total_ns >= least_ns && rows++ < top)
+            add_place(table, place);
+    print_table(terminal, "Other blocking calls, apart from waiting for work", table, rows, top);
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { EVIDENCE_FRAMES = 6, MAX_EVIDENCE = 8, PLACE_COLUMNS = 44 };
+enum { EVIDENCE_INDENT = 6, EVIDENCE_FRAMES = 7, MAX_EVIDENCE = 8, PLACE_COLUMNS = 44 };
 
 static void print_frame(const struct terminal *terminal, const struct frame *frame, int indent)
 {
@@ -21,26 +21,41 @@ static void print_frame(const struct terminal *terminal, const struct frame *fra
     terminal_newline(terminal);
 }
 
-void text_print_stack(const struct terminal *terminal, const struct stack *stack, int indent,
-                      uint32_t max_frames)
+/* Of a tower of lock wrappers, the outermost is the one that the user knows. */
+static uint32_t first_to_show(const struct stack *stack)
 {
-    uint32_t first = 0, end = stack->depth;
-    while (first < end && stack->frames[first]->runtime)
-        first++;
-    if (first == end)
-        first = 0;
-    else
-        while (stack->frames[end - 1]->runtime)
-            end--;
+    uint32_t site = stack_site_depth(stack);
+    return site > 0 && !stack->frames[site - 1]->runtime ? site - 1 : site;
+}
 
-    /* Runtime frames in between are the plumbing of callbacks and thread starts. */
-    bool all_runtime = first < end && stack->frames[first]->runtime;
-    uint32_t count = 0;
+/* Prints none from `end` on. */
+static void print_frames(const struct terminal *terminal, const struct stack *stack, uint32_t end,
+                         int indent, uint32_t max_frames)
+{
+    uint32_t first = first_to_show(stack), count = 0;
+    bool all_runtime = true;
+    for (uint32_t i = first; i < stack->depth; i++)
+        all_runtime &= stack->frames[i]->runtime;
     for (uint32_t i = first; i < end; i++)
         if ((all_runtime || !stack->frames[i]->runtime) && count++ < max_frames)
             print_frame(terminal, stack->frames[i], indent);
     if (count > max_frames)
         terminal_paragraph(terminal, STYLE_DIM, indent, "... %u more", count - max_frames);
+}
+
+void text_print_stack(const struct terminal *terminal, const struct stack *stack, int indent,
+                      uint32_t max_frames)
+{
+    print_frames(terminal, stack, stack->depth, indent, max_frames);
+}
+
+/* A pin's lock was mostly taken by one of the functions that the reader has just seen. */
+static void print_acquisition(const struct terminal *terminal, const struct pin *pin)
+{
+    const struct stack *stack = pin->acquired_at;
+    uint32_t shared = MIN(stack_shared_depth(pin->stack, stack), stack->depth);
+    uint32_t end = MAX(stack->depth - shared, stack_site_depth(stack)) + 1;
+    print_frames(terminal, stack, MIN(end, stack->depth), EVIDENCE_INDENT, EVIDENCE_FRAMES);
 }
 
 void text_print_finding(const struct terminal *terminal, const struct finding *finding)
@@ -57,7 +72,10 @@ void text_print_finding(const struct terminal *terminal, const struct finding *f
     for (guint i = 0; i < shown; i++) {
         const struct evidence *evidence = &g_array_index(finding->evidence, struct evidence, i);
         terminal_paragraph(terminal, STYLE_CYAN, 4, "%s:", evidence->label);
-        text_print_stack(terminal, evidence->stack, 6, EVIDENCE_FRAMES);
+        if (finding->pin && i > 0 && evidence->stack == finding->pin->acquired_at)
+            print_acquisition(terminal, finding->pin);
+        else
+            text_print_stack(terminal, evidence->stack, EVIDENCE_INDENT, EVIDENCE_FRAMES);
     }
     if (shown < finding->evidence->len)
         terminal_paragraph(terminal, STYLE_DIM, 4, "... %u more in --json",

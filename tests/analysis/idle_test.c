@@ -77,6 +77,32 @@ Test(idle, is_a_pool_whose_workers_wake_each_other_but_mostly_all_sleep)
     cr_assert_null(finding(FINDING_STALL));
 }
 
+TestSuite(wakers, .init = scene_start);
+
+static uint64_t woken_ns(const struct block *row, const char *where)
+{
+    return profile_waker(scene, (struct block *)row, stack(where))->total_ns;
+}
+
+Test(wakers, that_only_pass_a_lock_on_are_charged_for_their_own_turn)
+{
+    woken_by(blocks(1, CALL_FUTEX, 0, 200, "read"), 0, "slow_update");
+    woken_by(blocks(2, CALL_FUTEX, 10, 201, "read"), 1, "read@2");
+    woken_by(blocks(3, CALL_FUTEX, 20, 202, "read"), 2, "read@2");
+    scene_analyse();
+    assert_ms(woken_ns(block_row(CALL_FUTEX, "read"), "slow_update"), 200 + 190 + 180);
+    assert_ms(woken_ns(block_row(CALL_FUTEX, "read"), "read@2"), 1 + 2);
+}
+
+Test(wakers, that_never_sleep_there_are_charged_for_whole_blocks)
+{
+    woken_by(blocks(1, CALL_SEM_WAIT, 0, 50, "take"), 0, "early");
+    woken_by(blocks(2, CALL_SEM_WAIT, 0, 100, "take"), 0, "late");
+    scene_analyse();
+    assert_ms(woken_ns(block_row(CALL_SEM_WAIT, "take"), "early"), 50);
+    assert_ms(woken_ns(block_row(CALL_SEM_WAIT, "take"), "late"), 100);
+}
+
 TestSuite(contention, .init = scene_start);
 
 Test(contention, names_the_main_holder_of_a_costly_lock_only)
