@@ -47,6 +47,7 @@ static const struct stack *look_up(struct profile *profile, struct known_module 
     for (size_t i = 0; i < count; i++)
         frames[i] = profile_frame(profile, &(struct frame){.function = found[i].function,
                                                            .file = found[i].file,
+                                                           .path = found[i].path,
                                                            .module = module->name,
                                                            .offset = address,
                                                            .line = found[i].line,

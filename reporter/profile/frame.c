@@ -90,6 +90,7 @@ const struct frame *profile_frame(struct profile *profile, const struct frame *g
         return frame;
     frame = profile_alloc(profile, sizeof *frame);
     *frame = key;
+    frame->path = profile_intern(profile, given->path);
     frame->index = profile->frames->len;
     derive(profile, frame);
     g_ptr_array_add(profile->frames, frame);

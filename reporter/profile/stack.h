@@ -8,6 +8,7 @@
 struct frame {
     const char *function; /* demangled; NULL if there is no symbol */
     const char *file;     /* NULL if unknown */
+    const char *path;     /* `file` in the folder where it was compiled, or NULL; not compared */
     const char *module;   /* the file's base name; NULL if the code is in none */
     uint64_t offset;      /* in the module; kept only where `function` is NULL */
     uint32_t line;        /* 0 if unknown */
