@@ -136,6 +136,17 @@ Test(check, never_passes_a_wrapper_whose_program_ran_without_the_shim)
     }
 }
 
+Test(check, never_passes_a_run_that_dropped_events)
+{
+    const char *runs =
+        RUN_OK(.argv = ARGS(test_program("gate/service"), "4", "250", "fixed"),
+               .env = ARGS("LOCKPROF_MAX_SIZE=64K", "LOCKPROF_MIN_BLOCK=0us"), .profiled = true)
+            .runs;
+    struct outcome check = REPORT("check", runs, "--min-pin", "1h");
+    assert_status(check, 2);
+    assert_contains(check.out, "Raise LOCKPROF_MAX_SIZE");
+}
+
 Test(check, never_passes_filters_that_select_nothing)
 {
     const char *runs = record("service", ARGS("1", "1"));
