@@ -50,6 +50,7 @@ HOST_TEST(signalled, jumps_out_of_calls)
 HOST_TEST(signalled, jumps_out_at_any_moment)
 HOST_TEST(signalled, handles_signals_on_their_own_stack)
 HOST_TEST(signalled, crashes_through_its_own_handler, .status = 128 + SIGSEGV)
+HOST_TEST(signalled, forks_in_a_handler)
 HOST_TEST(signalled, keeps_signals_pending)
 
 HOST_TEST(stacks, has_small_stacks)
@@ -96,6 +97,8 @@ Test(processes, has_two_children_with_one_pid)
     cr_assert_eq(json_size_at(report, "processes"), 5);
 }
 
+HOST_TEST(filtered, filters_then_execs)
+
 Test(confined, starts_under_a_file_size_limit)
 {
     COMPARE("processes", "forks", .limit = "--fsize=1000000");
@@ -125,9 +128,8 @@ Test(locks, holds_thousands_of_locks)
 Test(locks, shares_a_mutex_between_processes)
 {
     json_t *report = COMPARE("locks", "shares_a_mutex_between_processes");
-    cr_assert_eq(json_size_at(report, "locks"), 2, "%s", json_show(json_at(report, "locks")));
-    cr_assert_eq(json_int_at(report, "locks.0.acquisitions"), 1 + 2 * 5000);
-    cr_assert_gt(json_int_at(report, "locks.0.holders.0.blamed_ns"), 0);
+    cr_assert_eq(sum_rows(report, "locks", "name", "", "acquisitions"), 2 + 2 * 5000);
+    cr_assert_gt(sum_rows(report, "locks", "name", "", "wait.blamed_ns"), 0);
 }
 
 Test(threads, has_2000_live_threads)

@@ -172,7 +172,7 @@ Test(software, a_parallel_make)
     scratch_write("Makefile", "objects := $(addsuffix .o,a b c d e f)\n"
                               "all: $(objects)\n"
                               "\tcc -shared $^ -o all.so && md5sum all.so\n"
-                              "%.o:\n"
+                              "$(objects): %.o:\n"
                               "\techo 'int $*(void) { return 1; }' | cc -x c -c - -o $@\n");
     json_t *report =
         compare_command(ARGS("env", "-u", "MAKEFLAGS", "-u", "MAKELEVEL", "make", "-sB", "-j4"), 0);

@@ -19,7 +19,7 @@ static void assert_loss_is_counted(struct outcome run, const char *runs, const c
     cr_assert(pins > 0 && pins < ALL_ROUNDS, "%lld pins", pins);
     cr_assert_geq(pins + dropped, ALL_ROUNDS, "%lld pins and %lld dropped", pins, dropped);
     struct outcome summary = REPORT(runs);
-    assert_contains(summary.out, "dropped");
+    assert_contains(summary.out, "Lost: ");
     assert_contains(summary.out, cause);
 }
 

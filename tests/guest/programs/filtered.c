@@ -101,6 +101,38 @@ static void inherits_a_filter(void)
     execl(host_arguments[0], host_arguments[0], "nothing", NULL);
 }
 
+static void exit_at_once(void)
+{
+    exit(0);
+}
+
+/* As a sandbox does. The filter has room for the loader, and for the program that it starts. */
+static void filters_then_execs(void)
+{
+    static struct sock_filter with_loader[] = {BASICS,
+                                               ALLOW(execve),
+                                               ALLOW(brk),
+                                               ALLOW(access),
+                                               ALLOW(openat),
+                                               ALLOW(newfstatat),
+                                               ALLOW(fstat),
+                                               ALLOW(pread64),
+                                               ALLOW(mmap),
+                                               ALLOW(mprotect),
+                                               ALLOW(munmap),
+                                               ALLOW(close),
+                                               ALLOW(arch_prctl),
+                                               ALLOW(set_tid_address),
+                                               ALLOW(set_robust_list),
+                                               ALLOW(rseq),
+                                               ALLOW(prlimit64),
+                                               ALLOW(getrandom),
+                                               KILL};
+    leave_proof();
+    install_by_prctl(PROGRAM(with_loader));
+    execl(host_arguments[0], host_arguments[0], "exit_at_once", NULL);
+}
+
 /* libseccomp asks the kernel what it supports with calls like these. */
 static void only_probes_for_seccomp(void)
 {
@@ -123,5 +155,6 @@ static void enters_strict_mode(void)
 }
 
 HOSTS(HOST(filters_by_prctl), HOST(filters_every_thread),
-      HOST(filters_then_starts_threads_and_forks), HOST(nothing), HOST(inherits_a_filter),
-      HOST(only_probes_for_seccomp), HOST(enters_strict_mode))
+      HOST(filters_then_starts_threads_and_forks), HOST(nothing), HOST(exit_at_once),
+      HOST(filters_then_execs), HOST(inherits_a_filter), HOST(only_probes_for_seccomp),
+      HOST(enters_strict_mode))

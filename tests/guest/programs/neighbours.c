@@ -36,6 +36,7 @@ static void allocates(void)
 static void is_counted(void)
 {
     const int *calls = dlsym(RTLD_DEFAULT, "counted_calls");
+    *(pthread_mutex_t **)dlsym(RTLD_DEFAULT, "counted_mutex") = &proof_lock;
     int before = *calls;
     prove_in_thread();
     CHECK(write(STDOUT_FILENO, "written\n", 8) == 8);

@@ -164,6 +164,36 @@ static void crashes_through_its_own_handler(void)
     nowhere();
 }
 
+static volatile sig_atomic_t is_child;
+
+static void fork_and_return(UNUSED int number)
+{
+    int saved = errno;
+    pid_t child = _Fork();
+    is_child = child == 0;
+    int status = 0;
+    if (!is_child && (waitpid(child, &status, 0) != child || status != 0))
+        note("child status: %#x", status);
+    if (!is_child && ++handled < 100)
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL);
+    errno = saved;
+}
+
+/* The child goes on from wherever the signal landed, which can be inside the shim. */
+static void forks_in_a_handler(void)
+{
+    int sink = open("/dev/null", O_WRONLY);
+    handle(SIGALRM, fork_and_return, 0);
+    raise(SIGALRM);
+    while (!is_child && handled < 100) {
+        pthread_mutex_lock(&busy_lock);
+        CHECK(write(sink, "", 1) == 1);
+        pthread_mutex_unlock(&busy_lock);
+    }
+    if (is_child)
+        _exit(0);
+}
+
 static void keeps_signals_pending(void)
 {
     sigset_t all;
@@ -178,4 +208,4 @@ static void keeps_signals_pending(void)
 HOSTS(HOST(calls_hooks_in_handlers), HOST(blocks_in_a_handler_inside_a_block),
       HOST(jumps_out_of_calls), HOST(jumps_out_at_any_moment),
       HOST(handles_signals_on_their_own_stack), HOST(crashes_through_its_own_handler),
-      HOST(keeps_signals_pending))
+      HOST(forks_in_a_handler), HOST(keeps_signals_pending))
