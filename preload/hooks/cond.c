@@ -12,6 +12,7 @@
         condition_begin(&block, CALL_##call, (uintptr_t)condition,            \
                         mutex_name((pthread_mutex_t *)mutex), flags, CALLER); \
         int result = real arguments;                                          \
+        block_end_on_unwinding();                                             \
         condition_end(&block, result != 0);                                   \
         return result;                                                        \
     }

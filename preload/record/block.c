@@ -1,5 +1,7 @@
 #include "record/block.h"
 
+#include <unwind.h>
+
 #include "host/memory.h"
 #include "log/intern.h"
 #include "record/activity.h"
@@ -128,7 +130,7 @@ static OUT_OF_LINE bool complete(struct block *block)
     return true;
 }
 
-void block_end(struct block *block, bool gave_up)
+void block_finish(struct block *block, bool gave_up)
 {
     struct thread *thread = block->thread;
     if (!thread || !thread_reenter(thread))
@@ -155,4 +157,12 @@ void block_discard(struct block *block)
     if (activity_is(thread, block->caller))
         activity_drop(thread);
     thread_leave(thread);
+}
+
+/* A personality routine, which needs only its first two arguments. */
+__attribute__((used)) _Unwind_Reason_Code block_unwound(int version, _Unwind_Action actions)
+{
+    if (version == 1 && actions & _UA_CLEANUP_PHASE)
+        thread_jump();
+    return _URC_CONTINUE_UNWIND;
 }

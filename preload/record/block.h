@@ -30,7 +30,22 @@ void block_begin_lookup(struct block *block, enum call call, const char *host,
 /* On a semaphore or futex, whose waker is wanted. */
 void block_begin_sleep(struct block *block, enum call call, uintptr_t object, unsigned flags,
                        struct caller caller);
-void block_end(struct block *block, bool gave_up);
+void block_finish(struct block *block, bool gave_up);
+
+/* A cancellation or an exception leaves a hook by unwinding. This has the unwinder say so, at no
+ * cost until then, by giving the calling function a personality routine (0x1b: a relative address).
+ */
+INLINE void block_end_on_unwinding(void)
+{
+    __asm__ volatile(".cfi_personality 0x1b, block_unwound");
+}
+
+INLINE void block_end(struct block *block, bool gave_up)
+{
+    block_end_on_unwinding();
+    block_finish(block, gave_up);
+}
+
 /* For a call that turned out unable to sleep. */
 void block_discard(struct block *block);
 

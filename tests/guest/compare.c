@@ -41,12 +41,19 @@ long long sum_rows(const json_t *report, const char *list, const char *key, cons
     return sum;
 }
 
+/* Another guest's wrapper can be the innermost frame. */
+static long long count_proving_pins(const json_t *report)
+{
+    return sum_rows(report, "pins", "stack.0.function", "leave_proof", "count") +
+           sum_rows(report, "pins", "stack.1.function", "leave_proof", "count");
+}
+
 void assert_proofs(const json_t *report, const char *out)
 {
     int proofs = text_count(out, "proof\n");
     cr_assert_gt(proofs, 0);
     long long acquisitions = sum_rows(report, "locks", "name", "proof_lock", "acquisitions");
-    long long pins = sum_rows(report, "pins", "stack.0.function", "leave_proof", "count");
+    long long pins = count_proving_pins(report);
     cr_assert(acquisitions == proofs && pins == proofs,
               "%d proofs, but %lld acquisitions and %lld pins: %s", proofs, acquisitions, pins,
               json_show(json_at(report, "pins")));

@@ -40,7 +40,6 @@ HOST_TEST(filtered, inherits_a_filter)
 HOST_TEST(filtered, only_probes_for_seccomp)
 HOST_TEST(filtered, enters_strict_mode)
 
-HOST_TEST(cancelled, cancels_sleeping_calls)
 HOST_TEST(cancelled, calls_with_a_cancellation_pending)
 HOST_TEST(cancelled, cancels_a_waiter)
 
@@ -102,6 +101,14 @@ HOST_TEST(filtered, filters_then_execs)
 Test(confined, starts_under_a_file_size_limit)
 {
     COMPARE("processes", "forks", .limit = "--fsize=1000000");
+}
+
+Test(cancelled, cancels_sleeping_calls)
+{
+    json_t *report = COMPARE("cancelled", "cancels_sleeping_calls");
+    for (const char *const *call = ARGS("sem_wait", "sleep", "recv", "poll", "fgets", "open");
+         *call; call++)
+        cr_assert_eq(json_int_at(report_pin(report, "mutex", *call), "count"), 1, "%s", *call);
 }
 
 Test(stacks, has_a_very_deep_stack)

@@ -97,6 +97,7 @@ static void cancel_in(struct victim victim)
     pthread_t thread = start_thread(make_call, &victim);
     if (!victim.cancels_itself) {
         await_asleep(&victim.tid);
+        unseen_sleep_us(500); /* long enough to be a pin */
         pthread_cancel(thread);
     }
     note("%s: cancelled %d", victim.name, join_thread(thread) == PTHREAD_CANCELED);

@@ -107,9 +107,14 @@ static void interrupt_each_call(void)
     INTERRUPTED(pause());
 }
 
+static void sleep_in_handler(UNUSED int number)
+{
+    OBSERVE(poll(NULL, 0, 1));
+}
+
 static void blocks_in_a_handler_inside_a_block(void)
 {
-    handle(SIGUSR1, prove_in_handler, 0);
+    handle(SIGUSR1, sleep_in_handler, 0);
     interrupt_each_call();
 }
 
@@ -164,34 +169,29 @@ static void crashes_through_its_own_handler(void)
     nowhere();
 }
 
-static volatile sig_atomic_t is_child;
-
-static void fork_and_return(UNUSED int number)
+/* As a crash reporter does, or a server that replaces its workers. */
+static void fork_a_helper(UNUSED int number)
 {
-    int saved = errno;
+    int saved = errno, status;
     pid_t child = _Fork();
-    is_child = child == 0;
-    int status = 0;
-    if (!is_child && (waitpid(child, &status, 0) != child || status != 0))
-        note("child status: %#x", status);
-    if (!is_child && ++handled < 100)
+    if (child == 0)
+        _exit(poll(NULL, 0, 1));
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    if (++handled < 100)
         setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL);
     errno = saved;
 }
 
-/* The child goes on from wherever the signal landed, which can be inside the shim. */
 static void forks_in_a_handler(void)
 {
     int sink = open("/dev/null", O_WRONLY);
-    handle(SIGALRM, fork_and_return, 0);
+    handle(SIGALRM, fork_a_helper, 0);
     raise(SIGALRM);
-    while (!is_child && handled < 100) {
+    while (handled < 100) {
         pthread_mutex_lock(&busy_lock);
         CHECK(write(sink, "", 1) == 1);
         pthread_mutex_unlock(&busy_lock);
     }
-    if (is_child)
-        _exit(0);
 }
 
 static void keeps_signals_pending(void)
