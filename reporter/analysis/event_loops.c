@@ -3,7 +3,7 @@
 #include "analysis/steps.h"
 
 /* One slow request to a server can take dozens of polls. So short of MANY_POLLS, the hold must also
- * fill most of its thread's life, or never be let go. */
+ * fill most of its thread's life, never be let go, or be its lock's only hold and use epoll. */
 enum { MANY_POLLS = 500, SEVERAL_POLLS = 8, A_FEW_POLLS = 2, POLL_BITS = 16 };
 
 struct long_hold {
@@ -12,6 +12,7 @@ struct long_hold {
     uint64_t start_ns; /* of the first and the last block under it */
     uint64_t end_ns;
     uint64_t polls;
+    bool only_hold_with_epoll;
     bool is_loop;
 };
 
@@ -35,7 +36,7 @@ static bool spans_loop(const struct long_hold *hold)
     uint64_t life_ns = hold->thread->ended_ns - hold->thread->started_ns;
     return hold->polls >= MANY_POLLS ||
            (hold->polls >= SEVERAL_POLLS && hold->end_ns - hold->start_ns >= life_ns / 2) ||
-           (hold->polls >= A_FEW_POLLS && never_released(hold));
+           (hold->polls >= A_FEW_POLLS && (hold->only_hold_with_epoll || never_released(hold)));
 }
 
 static void note_block(struct pair_map *holds, const struct block_event *block,
@@ -46,6 +47,8 @@ static void note_block(struct pair_map *holds, const struct block_event *block,
         *hold = (struct long_hold){
             .thread = block->thread, .instance = held->instance, .start_ns = block->start_ns};
     hold->end_ns = END_NS(block);
+    hold->only_hold_with_epoll |=
+        call_is_epoll(block->call) && held->lock->acquisitions <= held->lock->instances;
     hold->polls = MAX(hold->polls, held->mark & ((1U << POLL_BITS) - 1));
 }
 

@@ -73,7 +73,7 @@ static bool is_dormant(const struct site *site, guint thread_sites)
     if (block->held_count > 0)
         return false;
     if (family_of(site) == FAMILY_ACCEPT || awaits_signal(block->call) ||
-        (block->call >= CALL_EPOLL_WAIT && block->call <= CALL_EPOLL_PWAIT2))
+        call_is_epoll(block->call))
         return true;
     if (block->flags & EVENT_UNFINISHED && thread->process->state == PROCESS_EXITED)
         return true;

@@ -54,6 +54,16 @@ Test(workloads, redis_serves_and_its_event_loop_is_no_pin)
     assert_event_loop_is_idle(report_json(stopped.runs, NULL));
 }
 
+Test(workloads, a_short_node_script_has_no_pin_for_its_event_loop)
+{
+    json_t *report = profile_json(
+        ARGS("node", "-e", "let n = 0; (function tick() { n++ < 4 && setTimeout(tick, 50); })()"),
+        NULL);
+    cr_assert_null(find_pin(report, NULL, "epoll_pwait"));
+    cr_assert_null(find_pin(report, NULL, "epoll_wait"));
+    cr_assert_gt(json_size_at(report, "locks"), 0);
+}
+
 Test(workloads, a_rust_mutex_shows_its_waiters_and_the_holder_as_their_waker)
 {
     json_t *report = profile_json(ARGS(test_program("workloads/rust_mutex")), NULL);
