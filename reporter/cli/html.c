@@ -14,7 +14,7 @@ int command_html(int argc, char **argv)
         .examples = "  lockprof-report html -o report.html\n"
                     "  lockprof-report html lockprof.out --from 10s --no-source -o report.html\n",
     };
-    const char *output = NULL, *source_dir = ".";
+    const char *output = NULL, *source_dir = NULL;
     bool no_source = false;
     const struct option_spec options[] = {
         {"output", 'o', OPTION_TEXT, &output, "FILE", "where to write; - is standard output"},
@@ -28,7 +28,7 @@ int command_html(int argc, char **argv)
         return request.status;
     if (!output)
         return request_fail("html needs a file to write, as in -o report.html");
-    if (!g_file_test(source_dir, G_FILE_TEST_IS_DIR))
+    if (source_dir && !g_file_test(source_dir, G_FILE_TEST_IS_DIR))
         return request_fail("--source-dir: %s is not a folder", source_dir);
 
     request.list_delays = true;
@@ -36,6 +36,8 @@ int command_html(int argc, char **argv)
     FILE *file = profile ? request_open_output(output) : NULL;
     if (!file)
         return STATUS_TROUBLE;
-    html_write_report(file, profile, no_source ? NULL : source_dir);
+    const char *folder = source_dir ? source_dir : ".";
+    html_write_report(file, profile,
+                      (struct page_sources){no_source ? NULL : folder, source_dir != NULL});
     return request_close_output(file, output);
 }

@@ -61,11 +61,10 @@ static void write_page(struct page page)
     fputs(rest, page.file);
 }
 
-void html_write_report(FILE *file, const struct profile *profile, const char *source_dir)
+void html_write_report(FILE *file, const struct profile *profile, struct page_sources sources)
 {
     g_autoptr(Graph) graph = graph_of_report(profile);
-    write_page(
-        (struct page){.file = file, .profile = profile, .source_dir = source_dir, .graph = graph});
+    write_page((struct page){.file = file, .profile = profile, .sources = sources, .graph = graph});
 }
 
 void html_write_comparison(FILE *file, const struct profile *before, const struct profile *after,

@@ -5,8 +5,13 @@
 
 #include "profile/profile.h"
 
-/* The report. It quotes source files that lie under `source_dir`, or none if that is NULL. */
-void html_write_report(FILE *file, const struct profile *profile, const char *source_dir);
+/* Which source files a report may quote. */
+struct page_sources {
+    const char *folder; /* those under it; NULL for none */
+    bool named;         /* by the user, so it is the program's checkout */
+};
+
+void html_write_report(FILE *file, const struct profile *profile, struct page_sources sources);
 
 /* The red and blue flame graph of two profiles. It reads their rows alone, so either may come from
  * saved JSON. The times of `before` are multiplied by `before_scale`, to allow for a run of another

@@ -128,7 +128,9 @@ static void write_edge(FILE *file, struct layout *layout, const struct graph_edg
         markup(file, "V%dH%d V%dH%dm-7 -5l7 5l-7 5\"/>", y,
                layout->left - MARGIN + 2 - (to->rail - 1) * RAIL_GAP - RAIL_GAP,
                (to->top + to->bottom) / 2, layout->left - 2);
-    bool has_place = edge->stack && edge->stack->depth;
+    bool has_place =
+        edge->stack && edge->stack->depth &&
+        g_strcmp0(stack_site_text(edge->stack), node_at(layout, edge->from)->detail) != 0;
     g_autofree char *text = g_strconcat(edge->label, has_place ? " · " : NULL,
                                         has_place ? stack_site_text(edge->stack) : NULL, NULL);
     write_text(file, "detail", x + 12, y + 4, text, DETAIL_COLUMNS);
@@ -146,12 +148,13 @@ void page_write_diagram(FILE *file, const struct finding *finding)
            "<svg class=\"diagram\" width=\"%d\" viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" "
            "font-size=\"12\" aria-label=\"Who waits for whom\">\n",
            width, width, layout.height);
-    for (uint32_t i = 0; i < layout.count; i++) {
+    for (uint32_t i = 0; i < layout.count; i++)
         write_node(file, &layout, layout.order[i]);
+    /* Backwards, so that the cause's edges lie over its victims' on a shared rail. */
+    for (uint32_t i = layout.count; i > 0; i--)
         EACH_VALUE (const struct graph_edge, edge, finding->edges)
-            if (edge->from == layout.order[i] && is_drawn(&layout, edge))
+            if (edge->from == layout.order[i - 1] && is_drawn(&layout, edge))
                 write_edge(file, &layout, edge);
-    }
     fputs("</svg>\n", file);
     g_free(layout.spots);
     if (layout.count < finding->nodes->len)

@@ -1,7 +1,14 @@
 /* A card for each finding: its sentence, figures, fix and source lines. */
 #include "output/page/page.h"
 
-enum { OPEN_FINDINGS = 3, QUOTED_PLACES = 4, MOST_PLACES = 12, MOST_FRAMES = 24 };
+enum {
+    OPEN_FINDINGS = 2,
+    UNFOLDED_FINDINGS = 5,
+    OPEN_STACKS = 2,
+    QUOTED_PLACES = 4,
+    MOST_PLACES = 12,
+    MOST_FRAMES = 24
+};
 
 static void write_figure(FILE *file, const char *name, const char *value)
 {
@@ -42,6 +49,8 @@ static void write_figures(FILE *file, const struct finding *finding)
         write_figure(file, "thread time lost", DURATION(finding->harm_ns));
         if (finding->threads->len > 1)
             write_figure(file, "threads", COUNT(finding->threads->len));
+        if (finding->victims->len)
+            write_figure(file, "more stuck behind", COUNT(finding->victims->len));
     }
     fputs("</ul>\n", file);
 }
@@ -58,26 +67,60 @@ static void write_stack(FILE *file, const struct stack *stack)
     fputs("</ol>", file);
 }
 
+/* Where there is no source to show, the stack is shown instead. */
+static void write_place(const struct page *page, const struct evidence *evidence, guint position)
+{
+    FILE *file = page->file;
+    struct quote quote =
+        page_read_quote(page, position < QUOTED_PLACES ? stack_site(evidence->stack) : NULL);
+    markup(file,
+           "<div class=\"place\"><details%s><summary title=\"The stack\">"
+           "<span>%s:</span> <code>%s</code></summary>",
+           !quote.lines && position < OPEN_STACKS ? " open" : "", evidence->label,
+           stack_site_text(evidence->stack));
+    write_stack(file, evidence->stack);
+    fputs("</details>", file);
+    if (quote.lines) {
+        page_write_quote(file, &quote);
+        g_ptr_array_unref(quote.lines);
+    }
+    fputs("</div>\n", file);
+}
+
 static void write_places(const struct page *page, const struct finding *finding)
 {
     FILE *file = page->file;
     const GArray *places = finding->evidence;
     fputs("<div class=\"places\">", file);
-    for (guint i = 0; i < MIN(places->len, MOST_PLACES); i++) {
-        const struct evidence *evidence = &g_array_index(places, struct evidence, i);
-        markup(file,
-               "<div class=\"place\"><details><summary title=\"Show the stack\">"
-               "<span>%s:</span> <code>%s</code></summary>",
-               evidence->label, stack_site_text(evidence->stack));
-        write_stack(file, evidence->stack);
-        fputs("</details>", file);
-        if (i < QUOTED_PLACES)
-            page_write_source(page, stack_site(evidence->stack));
-        fputs("</div>\n", file);
-    }
+    for (guint i = 0; i < MIN(places->len, MOST_PLACES); i++)
+        write_place(page, &g_array_index(places, struct evidence, i), i);
     if (places->len > MOST_PLACES)
         markup(file, "<p class=\"quiet\">And %u more.</p>", places->len - MOST_PLACES);
     fputs("</div>", file);
+}
+
+static bool is_latent(const struct finding *finding)
+{
+    return finding->pin && finding->pin->latent;
+}
+
+/* All that shows of a closed card. */
+static void write_heading(FILE *file, const struct focus *focus)
+{
+    const struct finding *finding = focus->finding;
+    markup(file,
+           "<summary><strong role=\"heading\" aria-level=\"3\">%s</strong> "
+           "<span class=\"badge\">%s · %s%s</span> <small class=\"gist\">",
+           focus->title, severity_name(finding->severity), is_latent(finding) ? "latent " : "",
+           finding_kind_name(finding->kind));
+    if (is_latent(finding))
+        markup(file, "%s blocked", DURATION(finding->pin->timing.total_ns));
+    else if (finding->harm_ns)
+        markup(file, "%s lost", DURATION(finding->harm_ns));
+    if (finding->evidence->len)
+        markup(file, " in <code>%s</code>",
+               stack_site_text(g_array_index(finding->evidence, struct evidence, 0).stack));
+    fputs("</small></summary>\n", file);
 }
 
 static void write_card(const struct page *page, guint position)
@@ -85,17 +128,10 @@ static void write_card(const struct page *page, guint position)
     FILE *file = page->file;
     const struct focus *focus = &g_array_index(page->focuses, struct focus, position);
     const struct finding *finding = focus->finding;
-    bool latent = finding->pin && finding->pin->latent;
-    bool open = position < (latent ? 1 : OPEN_FINDINGS) || finding->severity == SEVERITY_ERROR;
-    markup(file,
-           "<details class=\"finding %s\"%s><summary><h3>%s</h3> "
-           "<span class=\"badge\">%s · %s%s</span> <span class=\"where\">%s</span></summary>\n",
-           severity_name(finding->severity), open ? " open" : "", focus->title,
-           severity_name(finding->severity), latent ? "latent " : "",
-           finding_kind_name(finding->kind),
-           finding->evidence->len
-               ? stack_site_text(g_array_index(finding->evidence, struct evidence, 0).stack)
-               : "");
+    bool minor = is_latent(finding) || !finding->evidence->len;
+    markup(file, "<details class=\"finding %s\"%s>", severity_name(finding->severity),
+           position < (minor ? 1 : OPEN_FINDINGS) ? " open" : "");
+    write_heading(file, focus);
     markup(file, "<div class=\"parts\"><div><p class=\"sentence\">%s</p>\n", finding->message);
     write_figures(file, finding);
     if (finding->fix)
@@ -108,7 +144,7 @@ static void write_card(const struct page *page, guint position)
     page_write_diagram(file, finding);
     fputs("</div>", file);
     write_places(page, finding);
-    fputs("</div></details>\n", file);
+    fputs("</div><hr></details>\n", file);
 }
 
 static void write_nothing_found(FILE *file, const struct profile *profile)
@@ -131,6 +167,22 @@ static void write_nothing_found(FILE *file, const struct profile *profile)
           file);
 }
 
+/* The lesser ones are folded, to keep the flame graph near. */
+static void write_cards(const struct page *page)
+{
+    guint count = page->focuses->len;
+    guint unfolded = count > UNFOLDED_FINDINGS + 1 ? UNFOLDED_FINDINGS : count;
+    for (guint i = 0; i < unfolded; i++)
+        write_card(page, i);
+    if (unfolded == count)
+        return;
+    markup(page->file, "<details class=\"lesser\"><summary>%u more findings</summary>\n",
+           count - unfolded);
+    for (guint i = unfolded; i < count; i++)
+        write_card(page, i);
+    fputs("</details>\n", page->file);
+}
+
 void page_write_findings(const struct page *page)
 {
     if (page->before)
@@ -140,8 +192,7 @@ void page_write_findings(const struct page *page)
     fputs("<section id=\"findings\"><h2>Findings</h2>\n", page->file);
     if (!worst || worst->severity == SEVERITY_NOTE)
         write_nothing_found(page->file, page->profile);
-    for (guint i = 0; i < page->focuses->len; i++)
-        write_card(page, i);
+    write_cards(page);
     if (findings->len > page->focuses->len)
         markup(page->file,
                "<p class=\"quiet\">These are the worst %u of %s findings. "

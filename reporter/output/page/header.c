@@ -1,7 +1,7 @@
 /* What was recorded, and whatever limits the figures. */
 #include "output/page/page.h"
 
-enum { COMMAND_CHARACTERS = 160, MOST_WARNINGS = 10 };
+enum { MOST_WARNINGS = 10 };
 
 static const char *first_command(const struct profile *profile)
 {
@@ -15,10 +15,8 @@ static const char *first_command(const struct profile *profile)
 static void write_command(FILE *file, const struct profile *profile)
 {
     const char *command = first_command(profile);
-    bool cut = g_utf8_strlen(command, -1) > COMMAND_CHARACTERS;
-    g_autofree char *shown =
-        cut ? g_utf8_substring(command, 0, COMMAND_CHARACTERS) : g_strdup(command);
-    markup(file, "%s%s", shown, cut ? "…" : "");
+    const char *folder_end = command[strcspn(command, " ")] ? NULL : strrchr(command, '/');
+    markup(file, "%s", folder_end ? folder_end + 1 : command);
 }
 
 void page_write_title(const struct page *page)

@@ -4,6 +4,7 @@
  * carry their colours as attributes, which page.css overrides. */
 #pragma once
 
+#include "output/html.h"
 #include "output/page/focus.h"
 #include "output/page/markup.h"
 #include "profile/words.h"
@@ -13,7 +14,7 @@ struct page {
     const struct profile *profile; /* in a comparison, the later one */
     const struct profile *before;  /* NULL in a report */
     double before_scale;
-    const char *source_dir; /* or NULL */
+    struct page_sources sources;
     const struct graph *graph;
     const GArray *focuses;
 };
@@ -25,7 +26,15 @@ void page_write_static_flames(const struct page *page);
 void page_write_tables(const struct page *page);
 void page_write_data(const struct page *page);
 
-/* The lines around the frame's, if its file is under the page's `source_dir`. */
-void page_write_source(const struct page *page, const struct frame *frame);
+/* The source lines around a frame's. */
+struct quote {
+    GPtrArray *lines; /* the caller's to free; NULL if the file cannot or may not be quoted */
+    uint32_t first;
+    uint32_t marked;
+    bool stale;
+};
+
+struct quote page_read_quote(const struct page *page, const struct frame *frame);
+void page_write_quote(FILE *file, const struct quote *quote);
 void page_write_diagram(FILE *file, const struct finding *finding);
 void page_write_histogram(FILE *file, const struct timing *timing);

@@ -62,24 +62,42 @@ static bool changed_since_recording(const struct profile *profile, const struct 
     return run && status->st_mtime > (time_t)(run->start_realtime_ns / 1000000000);
 }
 
-void page_write_source(const struct page *page, const struct frame *frame)
+/* The current folder may hold a mere namesake of a file that was compiled elsewhere, so only a
+ * folder that the user named is searched by the name that the compiler was given. */
+static char *find_source(struct page_sources sources, const struct frame *frame)
 {
-    if (!page->source_dir || !frame || !frame->file || !frame->line)
-        return;
-    g_autofree char *path = path_under(page->source_dir, frame->file);
+    bool is_absolute = frame->path && g_path_is_absolute(frame->path);
+    if (is_absolute && (!sources.named || g_file_test(frame->path, G_FILE_TEST_EXISTS)))
+        return path_under(sources.folder, frame->path);
+    return path_under(sources.folder, frame->path && !is_absolute ? frame->path : frame->file);
+}
+
+struct quote page_read_quote(const struct page *page, const struct frame *frame)
+{
+    struct quote quote = {0};
+    if (!page->sources.folder || !frame || !frame->file || !frame->line)
+        return quote;
+    g_autofree char *path = find_source(page->sources, frame);
     struct stat status;
     if (!path || stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
-        return;
+        return quote;
     FILE *source = fopen(path, "re");
     if (!source)
-        return;
-    uint32_t first = frame->line - MIN(frame->line - 1, LINES_AROUND);
-    g_autoptr(GPtrArray) lines = read_lines(source, first, frame->line + LINES_AROUND);
+        return quote;
+    quote.marked = frame->line;
+    quote.first = frame->line - MIN(frame->line - 1, LINES_AROUND);
+    quote.lines = read_lines(source, quote.first, frame->line + LINES_AROUND);
+    quote.stale = changed_since_recording(page->profile, &status);
     fclose(source);
-    if (lines->len <= frame->line - first)
-        return;
-    write_lines(page->file, lines, first, frame->line);
-    if (changed_since_recording(page->profile, &status))
+    if (quote.lines->len <= quote.marked - quote.first)
+        g_clear_pointer(&quote.lines, g_ptr_array_unref);
+    return quote;
+}
+
+void page_write_quote(FILE *file, const struct quote *quote)
+{
+    write_lines(file, quote->lines, quote->first, quote->marked);
+    if (quote->stale)
         fputs("<p class=\"stale\">This file is newer than the run: its lines may have moved.</p>",
-              page->file);
+              file);
 }

@@ -2,8 +2,6 @@
  */
 #include "output/page/page.h"
 
-enum { MOST_ROWS = 100 };
-
 /* `sum` names what the script adds up for a range: a view, its samples' column that gives the row,
  * and a weight. A figure without one is for the whole run. A list of these ends with {0}. */
 struct column {
@@ -16,6 +14,7 @@ struct table {
     const char *id;
     const char *title;
     const char *introduction;
+    guint most_rows;
     const struct column *columns;
     /* Writes the cells of the row at `index` of its list. */
     void (*write_cells)(FILE *file, const void *row, guint index);
@@ -119,6 +118,7 @@ static const struct table LOCKS = {
     "locks",
     "Locks",
     "Locks made in one place share a row.",
+    200,
     (const struct column[]){
         {"Lock", NULL, NULL},
         {"Taken", "How often it was acquired", NULL},
@@ -140,6 +140,7 @@ static const struct table PINS = {
     "pins",
     "Pins",
     "Blocking calls made under a lock. Nobody has waited for a latent one yet.",
+    50,
     (const struct column[]){
         {"Call", NULL, NULL},
         {"Lock", NULL, NULL},
@@ -159,6 +160,7 @@ static const struct table BLOCKS = {
     "blocks",
     "Blocks",
     "Other blocking calls, less those in which idle threads wait for work.",
+    50,
     (const struct column[]){
         {"Call", NULL, NULL},
         {"Where", NULL, NULL},
@@ -200,7 +202,7 @@ static void write_table(FILE *file, const struct table *table, const GPtrArray *
 {
     guint count = 0;
     for (guint i = 0; i < rows->len; i++) {
-        if ((table->skips && table->skips(rows->pdata[i])) || ++count > MOST_ROWS)
+        if ((table->skips && table->skips(rows->pdata[i])) || ++count > table->most_rows)
             continue;
         if (count == 1)
             write_opening(file, table);
@@ -211,10 +213,10 @@ static void write_table(FILE *file, const struct table *table, const GPtrArray *
     if (!count)
         return;
     fputs("</tbody></table></div>", file);
-    if (count > MOST_ROWS)
+    if (count > table->most_rows)
         markup(file,
-               "<p class=\"quiet\">The worst %d of %s rows. The flame graph has them all.</p>",
-               MOST_ROWS, COUNT(count));
+               "<p class=\"quiet\">The worst %u of %s rows. The flame graph has them all.</p>",
+               table->most_rows, COUNT(count));
     fputs("</section>\n", file);
 }
 

@@ -36,6 +36,22 @@ function shadeOf(name) {
   return hash % 3;
 }
 
+/**
+ * Drops namespaces and packages from the front until the name fits: its end says most.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} name
+ * @param {number} width
+ */
+function shortenName(context, name, width) {
+  const separator = name.includes("::") ? /::/g : /\.(?=[A-Za-z_][^+]*$)/g;
+  let shown = name;
+  for (const { index, 0: found } of name.matchAll(separator)) {
+    if (context.measureText(shown).width <= width) break;
+    shown = name.slice(index + found.length);
+  }
+  return shown;
+}
+
 export class FlameCanvas {
   #canvas;
   #outline;
@@ -228,7 +244,9 @@ export class FlameCanvas {
       context.translate(-x - 6, -y - 5);
       indent = 20;
     }
-    if (width > indent + 20)
-      drawFitted(context, name, x + indent, y + ROW_HEIGHT / 2, width - indent - 4);
+    const room = width - indent - 4;
+    if (room <= 16) return;
+    const shown = kind <= UNDER_LOCK ? shortenName(context, name, room) : name;
+    drawFitted(context, shown, x + indent, y + ROW_HEIGHT / 2, room);
   }
 }

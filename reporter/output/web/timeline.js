@@ -228,7 +228,12 @@ function startOverview(data, store, select) {
  */
 function startLanes(data, store, select) {
   const candidates = threadsByLoss(data);
-  const threads = candidates.slice(0, MOST_LANES).sort((a, b) => a - b);
+  // Namesakes stay together, in the order of their start, at the place of the worst of them.
+  const shown = candidates.slice(0, MOST_LANES);
+  const names = shown.map((thread) => data.threads[thread].name);
+  /** @param {number} thread */
+  const rank = (thread) => names.indexOf(data.threads[thread].name);
+  const threads = shown.sort((a, b) => rank(a) - rank(b) || a - b);
   const laneOf = new Map(threads.map((thread, lane) => [thread, lane]));
   if (threads.length < candidates.length) {
     find(document, "#lanes-note", HTMLElement).textContent =
@@ -301,7 +306,7 @@ function startRangeFields(data, store, select) {
     const range = selectedRange(data, state);
     const shown = range ?? { from: 0, to: data.durationNs };
     from.value = String(shown.from / 1e9);
-    to.value = String(shown.to / 1e9);
+    to.value = String((Math.ceil(shown.to / data.stepNs) * data.stepNs) / 1e9);
     chip.hidden = !range;
     const length = shown.to - shown.from;
     chip.textContent = `Only ${formatDuration(length)} from ${formatMoment(shown.from, length / 10)}`;
