@@ -101,6 +101,10 @@ static struct open_wait *start_wait(struct replay *replay, const struct wait_eve
     *wait = (struct open_wait){.event = event, .contest = contest, .first_held_ns = NOT_YET};
     settle_for_waiter(replay, wait);
     wait->covered_before_ns = contest->covered_ns;
+    /* Behind a waiter that has met a holder, every hold is on record. */
+    const struct open_wait *ahead = g_queue_peek_tail(&contest->waits);
+    if (ahead && ahead->first_held_ns != NOT_YET)
+        wait->first_held_ns = event->start_ns;
     enqueue(&contest->waits, &wait->link, wait);
     struct contestant *contestant = contestant_of(replay, event->thread);
     contestant->wait = wait;
@@ -122,7 +126,8 @@ static void divide_wait(const struct open_wait *wait)
         return;
     const struct wait_event *event = wait->event;
     bool failed = event->flags & (LOG_GAVE_UP | EVENT_UNFINISHED);
-    uint64_t known_until_ns = failed ? wait->contest->held_until_ns : END_NS(event);
+    uint64_t known_until_ns =
+        failed ? MAX(wait->contest->held_until_ns, wait->first_held_ns) : END_NS(event);
     uint64_t blamed_ns = wait->contest->covered_ns - wait->covered_before_ns;
     event->lock->blamed_ns += blamed_ns;
     event->lock->handoff_ns += known_until_ns - wait->first_held_ns - blamed_ns;

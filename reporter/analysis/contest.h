@@ -39,7 +39,7 @@ struct open_wait {
     struct contest *contest;
     struct crowd *crowd; /* NULL if hidden */
     uint64_t covered_before_ns;
-    uint64_t first_held_ns; /* when it first had a holder to blame, or NOT_YET */
+    uint64_t first_held_ns; /* from when the lock's holders are known, or NOT_YET */
     /* For delay events: each earlier hold's `covered_ns` when this began. May be NULL. */
     GHashTable *head_starts;
 };

@@ -3,18 +3,21 @@
 #include "output/text.h"
 #include "profile/words.h"
 
+enum { LATENT_LOCKS = 2, STILL_BLOCKED_NS = 500000000 };
+
 static bool found_something(const struct profile *profile)
 {
     return profile->findings->len > 0 &&
            ((const struct finding *)profile->findings->pdata[0])->severity != SEVERITY_NOTE;
 }
 
-/* Start-up code can have dozens of latent pins under one lock. Unless more is asked for, the first
- * speaks for them, and the table has the rest. */
+/* Start-up code can have dozens of latent pins. Unless more is asked for, the worst under each of a
+ * few locks speak for them, and the table has the rest. */
 static bool repeats_latent_pin(GHashTable *locks, const struct finding *finding, uint64_t top)
 {
     return top <= TEXT_DEFAULT_TOP && finding->pin && finding->pin->latent &&
-           !g_hash_table_add(locks, finding->pin->lock);
+           (g_hash_table_size(locks) >= LATENT_LOCKS ||
+            !g_hash_table_add(locks, finding->pin->lock));
 }
 
 static void print_findings(const struct terminal *terminal, const struct profile *profile,
@@ -107,6 +110,27 @@ static const char *unnamed_module(const struct profile *profile)
     return NULL;
 }
 
+/* A thread that waits for ever on a silent peer is no finding, but must not pass for health. */
+static void print_still_blocked(const struct terminal *terminal, const struct profile *profile)
+{
+    uint64_t count = 0;
+    const struct activity *longest = NULL;
+    EACH_POINTER (const struct thread, thread, profile->threads) {
+        const struct activity *activity = &thread->activity;
+        if (!thread->selected || thread->process->state == PROCESS_EXITED || activity->idle ||
+            activity->call == CALL_NONE || activity->for_ns < STILL_BLOCKED_NS)
+            continue;
+        count++;
+        longest = longest && longest->for_ns >= activity->for_ns ? longest : activity;
+    }
+    if (longest)
+        terminal_paragraph(terminal, STYLE_YELLOW, 0,
+                           "Still blocked at the end: %s, for up to %s, in %s() from %s. "
+                           "'lockprof-report threads' shows each.",
+                           COUNTED(count, "thread", "threads"), DURATION(longest->for_ns),
+                           call_name(longest->call), stack_site_text(longest->stack));
+}
+
 static void print_caveats(const struct terminal *terminal, const struct profile *profile)
 {
     const char *module = unnamed_module(profile);
@@ -138,7 +162,7 @@ void text_print_summary(const struct terminal *terminal, const struct profile *p
                     filters->to_ns || filters->min_pin_ns;
     if (!found_something(profile)) {
         terminal_paragraph(terminal, STYLE_GREEN, 0,
-                           "Nothing found%s: no pin, contention, stall, hang or misuse%s.",
+                           "Nothing found%s: no pin, contention, stall, deadlock or misuse%s.",
                            filtered ? " within the filters" : "",
                            profile->pins->len ? " that matters" : "");
         terminal_newline(terminal);
@@ -148,5 +172,6 @@ void text_print_summary(const struct terminal *terminal, const struct profile *p
     summary_print_locks(terminal, profile, top);
     summary_print_blocks(terminal, profile, top);
     print_seen(terminal, profile);
+    print_still_blocked(terminal, profile);
     print_caveats(terminal, profile);
 }

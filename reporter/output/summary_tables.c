@@ -55,8 +55,11 @@ static void add_blame_note(struct text_table *table, const struct lock *lock)
     if (worst.holder)
         g_string_printf(note, "%s behind %s, ", SHARE(worst.blamed_ns, total_ns),
                         stack_site_text(holder_place(worst.holder)));
+    if (lock->blamed_ns - worst.blamed_ns > total_ns / 100)
+        g_string_append_printf(note, "%s behind others, ",
+                               SHARE(lock->blamed_ns - worst.blamed_ns, total_ns));
     g_string_append_printf(note, "%s handoff", SHARE(lock->handoff_ns, total_ns));
-    if (lock->unattributed_ns >= total_ns / 100)
+    if (lock->unattributed_ns > total_ns / 100)
         g_string_append_printf(note, ", %s unattributed", SHARE(lock->unattributed_ns, total_ns));
     text_table_add_note(table, "%s", note->str);
 }

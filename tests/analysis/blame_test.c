@@ -25,6 +25,17 @@ Test(blame, divides_a_wait_into_unattributed_blame_and_handoff)
     assert_ms(lock("a")->handoff_ns, 20);
 }
 
+Test(blame, counts_as_handoff_a_wait_that_begins_during_one)
+{
+    holds(0, "a", 0, 10, "first");
+    waits(1, "a", 0, 30);
+    waits(2, "a", 20, 50);
+    holds(1, "a", 30, 50, "second");
+    scene_analyse();
+    assert_ms(lock("a")->handoff_ns, 20 + 10);
+    assert_ms(lock("a")->unattributed_ns, 0);
+}
+
 Test(blame, finds_no_handoff_at_the_end_of_a_wait_that_gave_up)
 {
     waits(1, "a", 0, 100)->flags = LOG_GAVE_UP;

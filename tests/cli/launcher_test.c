@@ -113,6 +113,13 @@ Test(launcher, at_the_timeout_dumps_the_threads_and_kills_the_whole_run)
     cr_assert_geq(json_int_at(report, "duration_ns"), 2000000000);
 }
 
+Test(launcher, at_the_timeout_names_a_call_that_is_no_finding_but_never_returned)
+{
+    struct outcome run = LAUNCH("--timeout", "2s", "sleep", "50");
+    cr_assert_eq(run.status, 124);
+    assert_contains(run.err, "Still blocked at the end: 1 thread");
+}
+
 Test(launcher, does_not_wait_for_the_timeout)
 {
     cr_assert_eq(LAUNCH("--timeout", "1h", "false").status, 1);
