@@ -111,6 +111,15 @@ static void check_process(const struct search *search, const struct process *pro
 
 /* ---- A lock that another thread held at a fork stays locked in the child ---- */
 
+/* The thread that forked lives on as the child's first, with the same handle. */
+static bool lives_on_in(const struct thread *thread, const struct process *child)
+{
+    EACH_POINTER (const struct thread, own, child->threads)
+        if (own->tid == child->pid)
+            return own->handle == thread->handle;
+    return true;
+}
+
 static const struct thread *owner_in_parent(const struct search *search, GHashTable *by_tid,
                                             const struct thread *waiter)
 {
@@ -125,7 +134,7 @@ static const struct thread *owner_in_parent(const struct search *search, GHashTa
     const struct thread *owner = g_hash_table_lookup(by_tid, GUINT_TO_POINTER(activity->owner_tid));
     bool in_parent =
         owner && owner->process->run == child->run && owner->process->pid == child->parent_pid;
-    return in_parent ? owner : NULL;
+    return in_parent && !lives_on_in(owner, child) ? owner : NULL;
 }
 
 static void report_held_at_fork(const struct search *search, const struct thread *owner,

@@ -33,16 +33,13 @@ static bool sleeps_on_queue(const struct pool *pool, const struct thread *thread
 
 /* ---- Which pools are dead ---- */
 
-/* Whether the pool has run all that `waiter` gave it, so that no answer will come from there. */
-static bool is_drained(const struct pool *pool, const struct thread *waiter)
+/* Whether the pool has run all that it was given, so that no answer will come from there. */
+static bool is_drained(const struct pool *pool)
 {
-    bool had_time = waiter->activity.for_ns >= SETTLED_NS;
-    EACH_POINTER (const struct thread, worker, pool->workers) {
+    EACH_POINTER (const struct thread, worker, pool->workers)
         if (is_live(worker) && !sleeps_on_queue(pool, worker))
             return false;
-        had_time |= worker->activity.since_ns > waiter->activity.since_ns;
-    }
-    return had_time;
+    return true;
 }
 
 static void mark_stuck(struct search *search)
@@ -50,8 +47,7 @@ static void mark_stuck(struct search *search)
     guint thread_count = search->profile->threads->len;
     g_autofree bool *has_hope = g_new0(bool, thread_count);
     EACH_VALUE (const struct submission, submission, search->submissions)
-        if (!search->dead[submission->pool->index] &&
-            !is_drained(submission->pool, submission->thread))
+        if (!search->dead[submission->pool->index] && !is_drained(submission->pool))
             has_hope[submission->thread->index] = true;
 
     g_autoptr(GArray) stuck = g_array_new(false, false, sizeof(uint32_t));
@@ -231,13 +227,13 @@ static const char *describe_victims(const struct search *search, struct finding 
     const char *count =
         profile_intern(profile, COUNTED(finding->victims->len, "thread", "threads"));
     const char *name = pool ? pool_phrase(profile, pool, cause) : count;
-    finding_add_evidence(finding, profile_printf(profile, "victim, not a cause: %s", name),
+    finding_add_evidence(finding, profile_printf(profile, "%s waits too, as a victim", name),
                          victim->activity.stack);
     uint32_t node =
         finding_add_node(finding, (struct graph_node){NODE_POOL, name, pool ? count : NULL, true});
     finding_add_edge(finding, (struct graph_edge){node, 0, "waits for", victim->activity.stack});
     const char *stuck = phrase_victims(profile, finding, "it");
-    return pool ? profile_printf(profile, "%s, with %s as its victim", stuck, name) : stuck;
+    return pool ? profile_printf(profile, "%s, among them %s", stuck, name) : stuck;
 }
 
 static void describe_cause(const struct search *search, struct finding *finding, const char *name,
@@ -263,6 +259,24 @@ static void describe_cause(const struct search *search, struct finding *finding,
     finding_add_edge(finding, (struct graph_edge){work, pool, "needs a worker of", first->stack});
 }
 
+/* Both lines are best given in the task that has them, not inside the pool's own functions. */
+static const char *describe_lines(struct profile *profile, const struct pool *pool,
+                                  const struct submission *submission)
+{
+    const struct stack *waiting_at = submission->thread->activity.stack;
+    struct task_lines lines = submission_task_lines(submission->stack, waiting_at, pool->idle_at);
+    if (lines.wait == lines.submit && lines.wait)
+        return profile_printf(profile, "submitted and awaited in %s", lines.wait->text);
+    if (lines.wait)
+        return profile_printf(profile, "submitted in %s and awaited in %s", lines.submit->text,
+                              lines.wait->text);
+    const char *awaited = phrase_site_and_caller(profile, waiting_at);
+    if (submission->stack->depth == 0)
+        return profile_printf(profile, "awaited in %s", awaited);
+    return profile_printf(profile, "submitted in %s and awaited in %s",
+                          stack_site_text(submission->stack), awaited);
+}
+
 static void report(struct search *search, const struct pool *pool, const struct submission *first)
 {
     struct profile *profile = search->profile;
@@ -283,11 +297,8 @@ static void report(struct search *search, const struct pool *pool, const struct 
                           ? "that only this pool can run"
                           : profile_printf(profile, "in %s, which in turn waits for this pool",
                                            pool_phrase(profile, first->pool, pool));
-    const char *submitted = first->stack->depth ? profile_printf(profile, ", submitted in %s",
-                                                                 stack_site_text(first->stack))
-                                                : "";
-    finding->message = profile_printf(profile, "%s for work %s: blocked in %s%s%s.", who, why,
-                                      phrase_site_and_caller(profile, waiting_at), submitted,
+    finding->message = profile_printf(profile, "%s for work %s, %s%s.", who, why,
+                                      describe_lines(profile, pool, first),
                                       describe_victims(search, finding, pool));
     finding->fix = "Give the child tasks a separate pool, or run them in the parent's own thread, "
                    "so that no task waits for work that is queued behind it. More workers only "
@@ -311,8 +322,8 @@ static bool is_one_of_many(const struct pools *pools, const struct pool *pool)
     const struct thread *worker = pool->workers->pdata[0];
     EACH_POINTER (const struct pool, other, pools->all) {
         const struct thread *rival = other->workers->pdata[0];
-        if (rival != worker && other->process == pool->process && other->chain == pool->chain &&
-            rival->created_at == worker->created_at)
+        if (rival != worker && other->process == pool->process && pools_share_loop(other, pool) &&
+            threads_started_alike(rival, worker))
             return true;
     }
     return false;

@@ -2,7 +2,29 @@
 
 #include <string.h>
 
+#include "analysis/pair_map.h"
 #include "analysis/sleep_locks.h"
+
+static uint32_t next_own_frame(const struct stack *stack, uint32_t depth)
+{
+    while (depth < stack->depth && stack->frames[depth]->runtime)
+        depth++;
+    return depth;
+}
+
+bool threads_started_alike(const struct thread *a, const struct thread *b)
+{
+    const struct stack *one = a->created_at, *other = b->created_at;
+    for (uint32_t i = 0, j = 0; one != other; i++, j++) {
+        i = next_own_frame(one, i);
+        j = next_own_frame(other, j);
+        if (i == one->depth || j == other->depth)
+            return i == one->depth && j == other->depth && (one->depth > 0) == (other->depth > 0);
+        if (one->frames[i] != other->frames[j])
+            return false;
+    }
+    return true;
+}
 
 /* ---- Groups of sleepers ---- */
 
@@ -28,6 +50,11 @@ bool pool_has_worker(const struct pools *pools, const struct pool *pool,
 {
     GPtrArray *own = pools->of_thread[thread->index];
     return own && g_ptr_array_find(own, pool, NULL);
+}
+
+bool pools_share_loop(const struct pool *a, const struct pool *b)
+{
+    return a->chain == b->chain && a->call == b->call && !a->presumed;
 }
 
 static void add_worker(struct pools *pools, struct pool *pool, const struct thread *thread)
@@ -86,6 +113,65 @@ static void note_declared(struct pools *pools, const struct thread *thread)
     add_worker(pools, pool_like(pools, &draft), thread);
 }
 
+/* ---- Pools that have always had work ----
+ * In a burst at the start, a pool can starve before any worker has slept on its queue. Then several
+ * threads have signalled an object that nobody slept on, and are blocked in one place. So may their
+ * callers have, but those blocked first. */
+
+struct signallers {
+    struct pool draft;
+    uint64_t first_block_ns;
+    GPtrArray *threads;
+};
+
+static void note_signals(const struct pools *pools, struct pair_map *groups,
+                         const struct thread *thread)
+{
+    if (!thread->creator || thread->queue || !call_awaits_waker(thread->activity.call))
+        return;
+    for (const struct recent *wake = thread->woke; wake < thread->woke + thread->woke_count;
+         wake++) {
+        if (pools_on(pools, thread->process, wake->object))
+            continue;
+        struct signallers *group =
+            pair_map_get(groups, GSIZE_TO_POINTER(wake->object), thread->activity.stack);
+        if (!group->threads)
+            *group = (struct signallers){{.process = thread->process,
+                                          .queue = wake->object,
+                                          .idle_at = pools->profile->no_stack,
+                                          .chain = "",
+                                          .presumed = true},
+                                         UINT64_MAX,
+                                         g_ptr_array_new()};
+        group->first_block_ns = MIN(group->first_block_ns, thread->activity.since_ns);
+        g_ptr_array_add(group->threads, (void *)thread);
+    }
+}
+
+static int compare_latest_first(const void *first, const void *second)
+{
+    const struct signallers *a = *(void *const *)first, *b = *(void *const *)second;
+    return (a->first_block_ns < b->first_block_ns) - (a->first_block_ns > b->first_block_ns);
+}
+
+static void presume_pools(struct pools *pools, const struct process *process)
+{
+    g_autoptr(PairMap) groups = pair_map_new(sizeof(struct signallers));
+    EACH_POINTER (const struct thread, thread, process->threads)
+        note_signals(pools, groups, thread);
+    g_ptr_array_sort(groups->records, compare_latest_first);
+    EACH_POINTER (const struct signallers, group, groups->records) {
+        if (group->threads->len > 1 && !pools_on(pools, process, group->draft.queue)) {
+            struct pool *pool = pool_like(pools, &group->draft);
+            EACH_POINTER (const struct thread, thread, group->threads)
+                add_worker(pools, pool, thread);
+        }
+        g_ptr_array_unref(group->threads);
+    }
+}
+
+/* ---- All pools ---- */
+
 static void pool_free(void *data)
 {
     struct pool *pool = data;
@@ -112,6 +198,8 @@ struct pools *pools_find(struct profile *profile)
         if (block->idle)
             note_sleep(pools, block->thread,
                        (struct recent){block->object, 0, block->stack, block->call});
+    EACH_POINTER (const struct process, process, profile->processes)
+        presume_pools(pools, process);
     return pools;
 }
 
@@ -155,9 +243,12 @@ static bool runs_function(const struct stack *stack, const struct frame *functio
     return false;
 }
 
-static bool may_run_loop(const struct thread *thread, const struct frame *loop,
-                         const struct thread *worker)
+static bool may_run_loop(const struct pool *pool, const struct thread *thread,
+                         const struct frame *loop)
 {
+    const struct thread *worker = pool->workers->pdata[0];
+    if (pool->presumed)
+        return threads_started_alike(thread, worker) && !thread->activity.idle;
     const struct stack *stack = thread->activity.stack;
     if (stack->depth == 0 && thread->slept_on_count > 0)
         stack = thread->slept_on[0].stack;
@@ -166,7 +257,6 @@ static bool may_run_loop(const struct thread *thread, const struct frame *loop,
     return stack_site(thread->created_at) == stack_site(worker->created_at);
 }
 
-/* Two pools can share one worker function. */
 static bool serves_another_queue(const struct pools *pools, const struct pool *pool,
                                  const struct thread *thread)
 {
@@ -174,7 +264,7 @@ static bool serves_another_queue(const struct pools *pools, const struct pool *p
     if (!own)
         return false;
     EACH_POINTER (const struct pool, other, own)
-        if (other != pool && (other->declared || other->chain == pool->chain))
+        if (other != pool && (other->declared || pools_share_loop(other, pool)))
             return true;
     return false;
 }
@@ -192,12 +282,12 @@ void pool_add_late_workers(struct pools *pools, struct pool *pool, const struct 
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     EACH_POINTER (struct thread, thread, pool->process->threads) {
         if (serves_another_queue(pools, pool, thread))
-            start_is_telling &= thread->created_at != model->created_at;
-        else if (!pool_has_worker(pools, pool, thread) && may_run_loop(thread, loop, model))
+            start_is_telling &= !threads_started_alike(thread, model);
+        else if (!pool_has_worker(pools, pool, thread) && may_run_loop(pool, thread, loop))
             g_ptr_array_add(candidates, thread);
     }
     EACH_POINTER (struct thread, thread, candidates) {
-        if (start_is_telling && thread->created_at == model->created_at)
+        if (start_is_telling && threads_started_alike(thread, model))
             add_worker(pools, pool, thread);
         else
             g_ptr_array_add(pool->maybe_workers, thread);

@@ -12,6 +12,7 @@ struct pool {
     const char *chain;           /* of `idle_at` */
     enum call call;
     bool declared;            /* the runtime named its workers: see thread->queue */
+    bool presumed;            /* nobody has slept on the queue, so `idle_at` is unknown */
     GPtrArray *workers;       /* struct thread, ended ones too */
     struct pool *same_queue;  /* the next group that sleeps on this object, from elsewhere */
     GPtrArray *maybe_workers; /* NULL until pool_add_late_workers */
@@ -33,6 +34,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pools, pools_free)
 struct pool *pools_on(const struct pools *pools, const struct process *process, uint64_t queue);
 bool pool_has_worker(const struct pools *pools, const struct pool *pool,
                      const struct thread *thread);
+
+/* Two pools can share one worker function. */
+bool pools_share_loop(const struct pool *a, const struct pool *b);
+/* Whether the same lines of the program started both. The runtime's frames can differ, as when a
+ * vector of threads grows. */
+bool threads_started_alike(const struct thread *a, const struct thread *b);
 
 /* A worker that always found work waiting never slept on the queue. Adds those that were started
  * like the others to `workers`, and any other thread that may run the same loop to `maybe_workers`.

@@ -76,7 +76,7 @@ static void explain(struct profile *profile, struct finding *finding, const stru
     const char *spent =
         profile_printf(profile, "%s spent %s", COUNTED(finding->threads->len, "thread", "threads"),
                        DURATION(spinner->total_ns));
-    if (spinner->attempts == 0) {
+    if (spin->lock && spinner->attempts == 0) {
         finding->message =
             profile_printf(profile, "%s spinning on %s in %s, for up to %s at a time.", spent,
                            spin->lock->name, where, DURATION(spin->duration_ns));

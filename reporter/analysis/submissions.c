@@ -1,5 +1,6 @@
 #include "analysis/submissions.h"
 
+#include "analysis/pair_map.h"
 #include "analysis/sleep_locks.h"
 #include "analysis/wait_graph.h"
 
@@ -9,12 +10,17 @@ struct history {
     GHashTable *verdicts; /* by struct pool: whether they are all its workers */
 };
 
+/* Who in a process could still wake somebody. */
+enum motion { MOTION_NONE, MOTION_CALLERS, MOTION_OTHERS };
+
 struct search {
     struct pools *pools;
-    GHashTable *histories;  /* by stack */
-    GHashTable *fed_at;     /* by struct pool: the set of sites where others signalled its queue */
-    GHashTable *outsiders;  /* the set of threads that did so */
-    uint32_t *could_answer; /* by process index: other threads that can still wake somebody */
+    struct pair_map *histories; /* by stack and call */
+    GHashTable *fed_at;    /* by struct pool: the set of sites where others signalled its queue */
+    GHashTable *outsiders; /* the set of threads that did so */
+    GHashTable
+        *teams; /* the set of pools whose queue was signalled by more than the first worker */
+    enum motion *motions; /* by process index */
     GArray *found;
 };
 
@@ -26,21 +32,18 @@ static bool awaits_result(const struct thread *thread)
 
 /* ---- What the run has shown so far ---- */
 
-static void history_free(void *data)
+static struct history *history_at(const struct search *search, const struct stack *stack,
+                                  enum call call)
 {
-    struct history *history = data;
-    g_hash_table_unref(history->wakers);
-    g_hash_table_unref(history->verdicts);
-    g_free(history);
+    return pair_map_find(search->histories, stack, call_name(call));
 }
 
-static void watch_stack(struct search *search, const struct stack *stack)
+static void watch(struct search *search, const struct activity *activity)
 {
-    if (g_hash_table_contains(search->histories, stack))
-        return;
-    struct history *history = g_new(struct history, 1);
-    *history = (struct history){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
-    g_hash_table_insert(search->histories, (void *)stack, history);
+    struct history *history =
+        pair_map_get(search->histories, activity->stack, call_name(activity->call));
+    if (!history->wakers)
+        *history = (struct history){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
 }
 
 static bool could_be_worker(const struct pools *pools, const struct pool *pool,
@@ -49,13 +52,18 @@ static bool could_be_worker(const struct pools *pools, const struct pool *pool,
     if (pool_has_worker(pools, pool, thread))
         return true;
     const struct thread *worker = pool->workers->pdata[0];
-    if (thread->created_at != worker->created_at)
+    if (!threads_started_alike(thread, worker))
         return false;
     const GPtrArray *own = pools->of_thread[thread->index];
     for (guint i = 0; own && i < own->len; i++)
-        if (((const struct pool *)own->pdata[i])->chain == pool->chain)
+        if (pools_share_loop(own->pdata[i], pool))
             return false;
     return true;
+}
+
+static bool is_lone(const struct search *search, const struct pool *pool)
+{
+    return pool->workers->len == 1 && !g_hash_table_contains(search->teams, pool);
 }
 
 static void note_signal(struct search *search, const struct thread *thread, uint64_t object,
@@ -63,24 +71,30 @@ static void note_signal(struct search *search, const struct thread *thread, uint
 {
     for (struct pool *pool = pools_on(search->pools, thread->process, object); pool;
          pool = pool->same_queue) {
-        if (could_be_worker(search->pools, pool, thread))
+        if (could_be_worker(search->pools, pool, thread)) {
+            if (thread != pool->workers->pdata[0])
+                g_hash_table_add(search->teams, pool);
             continue;
+        }
         if (!g_hash_table_contains(search->fed_at, pool))
             g_hash_table_insert(search->fed_at, pool, g_hash_table_new(NULL, NULL));
-        g_hash_table_add(g_hash_table_lookup(search->fed_at, pool), (void *)stack_site(stack));
-        if (pool->workers->len > 1)
+        g_hash_table_add(g_hash_table_lookup(search->fed_at, pool), (char *)stack_site_text(stack));
+        if (!is_lone(search, pool))
             g_hash_table_add(search->outsiders, (void *)thread);
     }
 }
 
-static bool could_answer(const struct search *search, const struct thread *thread)
+static enum motion motion_of(const struct search *search, const struct thread *thread)
 {
     enum call_family family = call_family(thread->activity.call);
     bool stays_blocked =
         !(thread->activity.flags & LOG_TIMED) && (call_awaits_waker(thread->activity.call) ||
                                                   family == FAMILY_LOCK || family == FAMILY_JOIN);
-    return thread->state != THREAD_ENDED && !stays_blocked &&
-           !g_hash_table_contains(search->outsiders, thread);
+    if (thread->state == THREAD_ENDED || stays_blocked)
+        return MOTION_NONE;
+    bool main_sleeps = thread->tid == thread->process->pid && family == FAMILY_SLEEP;
+    return main_sleeps || g_hash_table_contains(search->outsiders, thread) ? MOTION_CALLERS
+                                                                           : MOTION_OTHERS;
 }
 
 static void read_history(struct search *search)
@@ -93,18 +107,20 @@ static void read_history(struct search *search)
         if (!block->waker || !block->waker_stack || !call_awaits_waker(block->call))
             continue;
         note_signal(search, block->waker, block->object, block->waker_stack);
-        struct history *history = g_hash_table_lookup(search->histories, block->stack);
+        struct history *history = history_at(search, block->stack, block->call);
         if (history)
             g_hash_table_add(history->wakers, (void *)block->waker);
     }
-    EACH_POINTER (const struct thread, thread, profile->threads)
-        search->could_answer[thread->process->index] += could_answer(search, thread);
+    EACH_POINTER (const struct thread, thread, profile->threads) {
+        enum motion *motion = &search->motions[thread->process->index];
+        *motion = MAX(*motion, motion_of(search, thread));
+    }
 }
 
-static bool only_woken_by(const struct search *search, const struct stack *stack,
+static bool only_woken_by(const struct search *search, const struct activity *activity,
                           const struct pool *pool)
 {
-    struct history *history = g_hash_table_lookup(search->histories, stack);
+    struct history *history = history_at(search, activity->stack, activity->call);
     void *verdict = NULL;
     if (g_hash_table_lookup_extended(history->verdicts, pool, NULL, &verdict))
         return verdict != NULL;
@@ -121,26 +137,34 @@ static bool only_woken_by(const struct search *search, const struct stack *stack
 
 /* ---- Whether a signal was a submission ---- */
 
-static bool among_frames(const struct frame *frame, const struct stack *stack, uint32_t count)
+static const struct frame *find_function(const struct frame *frame, const struct stack *stack,
+                                         uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         if (frames_share_function(frame, stack->frames[i]))
-            return true;
-    return false;
+            return stack->frames[i];
+    return NULL;
 }
 
-/* Whether a function that is no part of the worker's loop made both the signal and the wait. */
-static bool in_one_task(const struct stack *signal, const struct stack *wait,
-                        const struct stack *idle)
+struct task_lines submission_task_lines(const struct stack *signal, const struct stack *wait,
+                                        const struct stack *idle)
 {
     uint32_t task_frames = wait->depth - stack_shared_depth(wait, idle);
     for (uint32_t i = 0; i < signal->depth; i++) {
         const struct frame *frame = signal->frames[i];
-        if (!frame->runtime && !frame->wrapper && among_frames(frame, wait, task_frames) &&
-            !among_frames(frame, idle, idle->depth))
-            return true;
+        if (frame->runtime || frame->wrapper || find_function(frame, idle, idle->depth))
+            continue;
+        struct task_lines lines = {frame, find_function(frame, wait, task_frames)};
+        if (lines.wait)
+            return lines;
     }
-    return false;
+    return (struct task_lines){NULL, NULL};
+}
+
+static bool in_one_task(const struct stack *signal, const struct thread *thread,
+                        const struct pool *pool)
+{
+    return submission_task_lines(signal, thread->activity.stack, pool->idle_at).wait != NULL;
 }
 
 static bool awaits_own_object(const struct search *search, const struct thread *thread)
@@ -163,15 +187,22 @@ static bool submits_to_own_pool(const struct search *search, const struct thread
     const struct frame *site = stack_site(signal);
     if (!sites || !site)
         return false;
-    bool like_others = g_hash_table_contains(sites, site);
+    bool like_others = g_hash_table_contains(sites, site->text);
     bool shares_queue = pools_on(search->pools, pool->process, pool->queue)->same_queue;
-    bool needs_more_proof = shares_queue || pool->workers->len == 1;
-    if (in_one_task(signal, worker->activity.stack, pool->idle_at))
-        return like_others || !needs_more_proof;
-    /* Inlining, a tail call or a lack of symbols can hide the task's function. */
-    return (like_others || !needs_more_proof) &&
-           !among_frames(site, pool->idle_at, pool->idle_at->depth) &&
-           search->could_answer[pool->process->index] == 0 && awaits_own_object(search, worker);
+    enum motion motion = search->motions[pool->process->index];
+    if (!like_others && (shares_queue || is_lone(search, pool)))
+        return false;
+    if (pool->presumed)
+        return motion == MOTION_NONE || (motion == MOTION_CALLERS && like_others);
+    if (in_one_task(signal, worker, pool))
+        return true;
+    /* Inlining, a tail call or a lack of symbols can hide the task's function. Then it counts if
+     * the process is hung in any case, or if only callers move and all else fits. */
+    if (motion != MOTION_CALLERS)
+        return motion == MOTION_NONE;
+    return !find_function(site, pool->idle_at, pool->idle_at->depth) &&
+           (awaits_own_object(search, worker) ||
+            (like_others && call_family(pool->call) == FAMILY_CONDITION));
 }
 
 /* The main thread by itself is told of progress, not given work. */
@@ -195,13 +226,12 @@ static bool is_submission(const struct search *search, const struct thread *thre
 {
     if (!takes_work(pool) || pool->queue == thread->activity.object ||
         signal->order < last_sleep_on(thread, pool->queue) ||
-        !only_woken_by(search, thread->activity.stack, pool))
+        !only_woken_by(search, &thread->activity, pool))
         return false;
     if (could_be_worker(search->pools, pool, thread))
         return submits_to_own_pool(search, thread, pool, signal->stack);
     /* A lone sleeper may be a caller that was only handed its result by a worker's loop. */
-    return pool->workers->len > 1 ||
-           in_one_task(signal->stack, thread->activity.stack, pool->idle_at);
+    return !is_lone(search, pool) || in_one_task(signal->stack, thread, pool);
 }
 
 static void add_submissions(struct search *search, const struct thread *thread)
@@ -228,22 +258,31 @@ static void add_submissions(struct search *search, const struct thread *thread)
 GArray *submissions_find(struct pools *pools)
 {
     const struct profile *profile = pools->profile;
-    g_autoptr(GHashTable) histories = g_hash_table_new_full(NULL, NULL, NULL, history_free);
+    g_autoptr(PairMap) histories = pair_map_new(sizeof(struct history));
     g_autoptr(GHashTable) fed_at =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) outsiders = g_hash_table_new(NULL, NULL);
-    g_autofree uint32_t *answering = g_new0(uint32_t, profile->processes->len);
-    struct search search = {pools,     histories,
-                            fed_at,    outsiders,
-                            answering, g_array_new(false, false, sizeof(struct submission))};
+    g_autoptr(GHashTable) teams = g_hash_table_new(NULL, NULL);
+    g_autofree enum motion *motions = g_new0(enum motion, profile->processes->len);
+    struct search search = {pools,
+                            histories,
+                            fed_at,
+                            outsiders,
+                            teams,
+                            motions,
+                            g_array_new(false, false, sizeof(struct submission))};
     EACH_POINTER (const struct thread, thread, profile->threads)
         if (awaits_result(thread))
-            watch_stack(&search, thread->activity.stack);
-    if (g_hash_table_size(histories) == 0)
+            watch(&search, &thread->activity);
+    if (histories->records->len == 0)
         return search.found;
     read_history(&search);
     EACH_POINTER (const struct thread, thread, profile->threads)
         if (awaits_result(thread) && (thread->woke_count > 0 || thread->activity.awaited_queue))
             add_submissions(&search, thread);
+    EACH_POINTER (const struct history, history, histories->records) {
+        g_hash_table_unref(history->wakers);
+        g_hash_table_unref(history->verdicts);
+    }
     return search.found;
 }

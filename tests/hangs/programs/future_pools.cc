@@ -1,0 +1,92 @@
+/* The usual C++ pool: std::thread, std::packaged_task and std::future. None ends by itself. */
+#include <condition_variable>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <queue>
+#include <thread>
+
+#include "scenario.h"
+
+class Pool
+{
+  public:
+    explicit Pool(int workers)
+    {
+        for (int i = 0; i < workers; i++)
+            std::thread([this] { work(); }).detach();
+        while (sleepers() < workers)
+            usleep(1000);
+    }
+
+    std::future<void> submit(std::function<void()> body)
+    {
+        std::packaged_task<void()> task(std::move(body));
+        std::future<void> done = task.get_future();
+        {
+            std::lock_guard<std::mutex> guard(lock);
+            tasks.push(std::move(task));
+        }
+        queued.notify_one();
+        return done;
+    }
+
+  private:
+    int sleepers()
+    {
+        std::lock_guard<std::mutex> guard(lock);
+        return idle;
+    }
+
+    void work()
+    {
+        for (;;) {
+            std::unique_lock<std::mutex> guard(lock);
+            idle++;
+            queued.wait(guard, [this] { return !tasks.empty(); });
+            idle--;
+            std::packaged_task<void()> task = std::move(tasks.front());
+            tasks.pop();
+            guard.unlock();
+            task();
+        }
+    }
+
+    std::mutex lock;
+    std::condition_variable queued;
+    std::queue<std::packaged_task<void()>> tasks;
+    int idle = 0;
+};
+
+enum { WORKERS = 4, REQUESTS = 10 };
+static pthread_barrier_t all_running;
+
+static void parent(Pool &children)
+{
+    pthread_barrier_wait(&all_running);
+    children.submit([] { sleep(3600); }).get();
+}
+
+static void serve(Pool &parents, Pool &children)
+{
+    Pool requests(REQUESTS);
+    pthread_barrier_init(&all_running, nullptr, WORKERS);
+    for (int i = 0; i < REQUESTS; i++)
+        requests.submit([&] { parents.submit([&] { parent(children); }).get(); });
+    wait_to_be_killed();
+}
+
+static void starved()
+{
+    Pool pool(WORKERS);
+    serve(pool, pool);
+}
+
+static void children_elsewhere()
+{
+    Pool parents(WORKERS);
+    Pool children(2);
+    serve(parents, children);
+}
+
+PLAY_SCENARIOS(SCENARIO(starved), SCENARIO(children_elsewhere))
