@@ -91,8 +91,9 @@ struct lock locks_find(struct lock_name name)
 INLINE uint32_t add(struct thread *thread, struct lock_name name, struct caller caller,
                     bool initialised)
 {
-    struct origin origin = origin_of(thread, name, caller, initialised);
     uint32_t entry = find_entry(name.address);
+    bool may_be_global = entry == NO_ENTRY || LOAD(locks[entry].generation) % 2 == 0;
+    struct origin origin = origin_of(thread, name, caller, initialised, may_be_global);
     if (UNLIKELY(entry == NO_ENTRY))
         entry = claim_entry(name.address);
     if (UNLIKELY(entry == NO_ENTRY || !origin.id))
@@ -101,11 +102,11 @@ INLINE uint32_t add(struct thread *thread, struct lock_name name, struct caller 
         STORE(shared_keys[entry], 0);
     uint64_t dead = name.address << LOCKS_ORIGIN_BITS;
     /* Nobody else may use a lock while it is being initialised. */
-    if (initialised)
+    if (initialised && LIKELY(locks_origin_at(entry, name.address) <= ORIGIN_MASK))
         PUBLISH(locks[entry].tag, dead | origin.id);
     else if (!REPLACE(locks[entry].tag, dead, dead | origin.id))
         return entry;
-    STORE(locks[entry].generation, locks[entry].generation + 1);
+    STORE(locks[entry].generation, (locks[entry].generation | 1) + 1 + !origin.is_global);
     if (!origin.is_global)
         counter_add(thread, origin.id + 1);
     return entry;

@@ -8,7 +8,7 @@ enum { LOCKS_BITS = 17, LOCKS_ORIGIN_BITS = 16 };
 struct lock_entry {
     uint64_t tag; /* address << LOCKS_ORIGIN_BITS | origin; an origin of 0 marks a dead lock */
     uint32_t waiters;
-    uint32_t generation;
+    uint32_t generation; /* of the address; odd if it is known not to be global */
 };
 
 extern HIDDEN struct lock_entry locks[1 << LOCKS_BITS];
@@ -18,8 +18,8 @@ enum lock_trait { LOCK_SHARED = 1 << 0, LOCK_ROBUST = 1 << 1 };
 /* A lock as the host names it. */
 struct lock_name {
     uintptr_t address;
-    uint8_t kind; /* enum log_lock_kind */
-    uint8_t traits;
+    uint32_t kind; /* enum log_lock_kind */
+    uint32_t traits;
 };
 
 /* A lock as the log names it. */

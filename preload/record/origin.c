@@ -53,13 +53,13 @@ static OUT_OF_LINE uint32_t nameless_origin(struct thread *thread, struct defini
     return find_or_define(thread, origin, 0, LOG_MAX_ORIGINS);
 }
 
-struct origin origin_of(struct thread *thread, struct lock_name name, struct caller caller,
-                        bool initialised)
+struct origin origin_look_up(struct thread *thread, struct lock_name name, uint32_t stack,
+                             bool initialised)
 {
     struct definition origin = {.kind = name.kind,
                                 .flags = (initialised ? LOG_ORIGIN_INITIALISED : 0) |
                                          (name.traits & LOCK_ROBUST ? LOG_ORIGIN_ROBUST : 0),
-                                .stack = thread_short_stack(thread, caller)};
+                                .stack = stack};
     struct dl_find_object module;
     uint32_t id = 0;
     if (_dl_find_object((void *)name.address, &module) == 0 &&

@@ -44,6 +44,7 @@ struct thread {
     struct thread *next; /* in the list of all, which only grows */
     bool is_ending;
     bool knows_orders;
+    uint64_t known_origins[16];
     uint32_t known_orders[1 << ORDER_CACHE_BITS];
     struct stack_taker stacks;
 };
