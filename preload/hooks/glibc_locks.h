@@ -37,6 +37,12 @@ INLINE bool mutex_looks_taken(const pthread_mutex_t *mutex)
     return kind & MUTEX_PROTECTS ? word & 3 : word & FUTEX_TID_MASK;
 }
 
+/* For a simple mutex. A holder that barged in sees this only once a sleeper has run and lost. */
+INLINE bool mutex_has_sleepers(const pthread_mutex_t *mutex)
+{
+    return LOAD(mutex->__data.__lock) > 1;
+}
+
 INLINE struct lock_name mutex_name(const pthread_mutex_t *mutex)
 {
     int kind = LOAD(mutex->__data.__kind);

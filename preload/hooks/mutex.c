@@ -1,6 +1,7 @@
 /* Mutexes. A C11 mutex is a pthread one with other result codes. */
 #include "hooks/glibc_locks.h"
 #include "hooks/hook.h"
+#include "record/burst.h"
 #include "record/misuse.h"
 #include "record/spin.h"
 
@@ -115,11 +116,20 @@ INLINE int try_lock(pthread_mutex_t *mutex, enum call call)
     return acquire_quickly(thread, known, __builtin_return_address(0), LOG_HOLD_TRIED);
 }
 
+/* Returns whether all is recorded, so that only the real call is left. */
+INLINE bool release_early(pthread_mutex_t *mutex)
+{
+    return LIKELY(release_quickly((uintptr_t)mutex)) ||
+           burst_end_coasting((uintptr_t)mutex, __builtin_return_address(0),
+                              mutex_has_sleepers(mutex));
+}
+
 static OUT_OF_LINE int unlock_slowly(pthread_mutex_t *mutex, bool c11)
 {
     struct release release;
     release_begin(&release, mutex_name(mutex), mutex_doubt(mutex), CALLER);
     int result = c11 ? REAL(mtx_unlock)((mtx_t *)mutex) : REAL(pthread_mutex_unlock)(mutex);
+    release.may_coast = true;
     release_end(&release, CALLER);
     return result;
 }
@@ -149,7 +159,7 @@ EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (LIKELY(release_quickly((uintptr_t)mutex)))
+    if (LIKELY(release_early(mutex)))
         return REAL_RESOLVED(pthread_mutex_unlock)(mutex);
     return unlock_slowly(mutex, false);
 }
@@ -200,7 +210,7 @@ EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline)
 
 EXPORT int mtx_unlock(mtx_t *mutex)
 {
-    if (LIKELY(release_quickly((uintptr_t)mutex)))
+    if (LIKELY(release_early((pthread_mutex_t *)mutex)))
         return REAL_RESOLVED(mtx_unlock)(mutex);
     return unlock_slowly((pthread_mutex_t *)mutex, true);
 }

@@ -1,6 +1,7 @@
 #include "record/acquire.h"
 
 #include "record/activity.h"
+#include "record/burst.h"
 #include "record/event.h"
 #include "record/spin.h"
 #include "record/tally.h"
@@ -14,9 +15,11 @@ static void stamp(struct held *held, uint64_t now_ns, uint32_t waiters)
         LOG_HOLD_SINCE | LOG_HOLD_EXACT | (waiters & WAITERS_WANTED ? HELD_CONTENDED : 0);
 }
 
-int acquire_stamp(struct held *held)
+int acquire_stamp(struct thread *thread, struct held *held)
 {
-    stamp(held, run_now_ns(), LOAD(locks[held->entry].waiters));
+    uint32_t waiters = LOAD(locks[held->entry].waiters);
+    if (!burst_begin_coasting(thread, held, waiters))
+        stamp(held, run_now_ns(), waiters);
     return 0;
 }
 

@@ -31,7 +31,7 @@ INLINE bool acquire_is_quick(struct thread *thread, uintptr_t address, unsigned 
 }
 
 /* Notes when a hold began that others are waiting behind already. Returns 0. */
-int acquire_stamp(struct held *held);
+int acquire_stamp(struct thread *thread, struct held *held);
 
 /* Returns 0, for the hook to pass on. */
 INLINE int acquire_quickly(struct thread *thread, struct lock lock, const void *site,
@@ -42,7 +42,7 @@ INLINE int acquire_quickly(struct thread *thread, struct lock lock, const void *
         thread->failed_tries = 0;
     struct held *held = held_push(thread, lock, (uintptr_t)site, flags);
     if (UNLIKELY(LOAD(locks[lock.entry].waiters) & WAITERS_WANTED))
-        return acquire_stamp(held);
+        return acquire_stamp(thread, held);
     return 0;
 }
 

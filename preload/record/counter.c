@@ -4,7 +4,8 @@
 
 /* The bits between the countdown and the count hold a level: one hold in 2^level is timed. */
 enum { LEVEL_SHIFT = LOG_COUNTDOWN_BITS, LEVEL_MASK = 15, MAX_LEVEL = LOG_COUNTDOWN_BITS - 1 };
-/* A thread earns 1% of the time that passes, and can save enough for a burst. */
+/* A thread earns 1% of the time that passes, and can save enough for a burst. Its credit goes
+ * with its slot, so that starting threads earns none. */
 enum { SAMPLE_COST_NS = 150, TIME_PER_CREDIT = 100, MAX_CREDIT_NS = 4000 * SAMPLE_COST_NS };
 /* An origin that is timed this rarely is not what the thread's credit goes on. */
 enum { CLOCK_SHIFT = 10, RARE_GAP = 1000 * 1000 >> CLOCK_SHIFT };
@@ -13,12 +14,7 @@ void counter_start(struct thread *thread)
 {
     thread->counters = log_first_area(&thread->writer, thread->slot->counters);
     thread->counter_count = COUNTER_FIRST_SIZE / sizeof(uint64_t);
-}
-
-void counter_refill(struct thread *thread, uint64_t now_ns)
-{
     thread->credit_ns = MAX_CREDIT_NS;
-    thread->credited_ns = now_ns;
 }
 
 void counter_flush(struct thread *thread)

@@ -7,7 +7,6 @@
 enum { COUNTER_FIRST_SIZE = 128 * sizeof(uint64_t), COUNTDOWN = (1 << LOG_COUNTDOWN_BITS) - 1 };
 
 void counter_start(struct thread *thread);
-void counter_refill(struct thread *thread, uint64_t now_ns);
 void counter_flush(struct thread *thread);
 
 /* Whether the next hold may go untimed. Any `origin` may be asked, outside the recorder too. */

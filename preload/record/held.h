@@ -4,7 +4,8 @@
 #include "record/locks.h"
 
 enum held_flag {
-    HELD_LOGGED = (1 << 8) - 1, /* the bits of enum log_hold_flag */
+    HELD_LOGGED = (1 << 7) - 1, /* the bits of enum log_hold_flag */
+    HELD_FOUGHT = 1 << 7,       /* somebody went to sleep on it while it coasted */
     HELD_TIMED = 1 << 8,        /* a sample: `weight` is set */
     HELD_NESTED = 1 << 9,       /* taken again: `depth` is set */
     HELD_MARKED = 1 << 10,      /* `mark` is set */
@@ -12,7 +13,8 @@ enum held_flag {
     HELD_CONTENDED = 1 << 12, /* wanted when it was taken: `waiters` is set */
     HELD_RESUMED = 1 << 13,   /* has been through a condition wait: `earlier_ns` is set */
     HELD_GONE = 1 << 14,      /* a hole, where a lock was released out of turn */
-    HELD_NEEDS_CARE = LOG_HOLD_SINCE | LOG_HOLD_SUSPENDED | HELD_NESTED,
+    HELD_COASTING = 1 << 15,  /* wanted, but not timed: `waiters` is set; see burst.h */
+    HELD_NEEDS_CARE = LOG_HOLD_SINCE | LOG_HOLD_SUSPENDED | HELD_NESTED | HELD_COASTING,
 };
 
 /* The shim's view of struct log_held. An acquire fills in the first three words alone. */

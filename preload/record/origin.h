@@ -13,7 +13,8 @@ struct origin origin_look_up(struct thread *thread, struct lock_name name, uint3
 
 INLINE uint64_t origin_cache_key(struct lock_name name, uint32_t stack, bool initialised)
 {
-    return (uint64_t)stack << 40 | (uint64_t)name.kind << 32 | name.traits << 24 | initialised << 16;
+    return (uint64_t)stack << 40 | (uint64_t)name.kind << 32 | name.traits << 24 |
+           initialised << 16;
 }
 
 /* A program that makes locks fast makes them in few places, and at addresses that it used before,

@@ -2,52 +2,12 @@
 
 #include "host/settings.h"
 #include "record/activity.h"
+#include "record/burst.h"
 #include "record/misuse.h"
 #include "record/tally.h"
 
 /* One sample that was preempted must not be scaled up to more than the run. */
 enum { MAX_SCALED_NS = 50 * 1000 * 1000 };
-
-void release_flush_burst(struct thread *thread)
-{
-    struct log_burst *burst = &thread->slot->burst;
-    if (!burst->count)
-        return;
-    log_write_timed(&thread->writer, LOG_HOLD, burst->start_ns,
-                    LOG_FIELDS(burst->span_ns, burst->lock, burst->origin, burst->flags,
-                               burst->acquire_stack, burst->release_stack, burst->count,
-                               burst->held_ns));
-    STORE(burst->count, 0);
-    IN_ORDER();
-}
-
-/* Short holds that the same waiters sat through, one after the other, make one record. */
-static void log_hold(struct release *release, uint32_t release_stack)
-{
-    struct thread *thread = release->thread;
-    struct held *hold = &release->hold;
-    struct log_burst *burst = &thread->slot->burst;
-    uint64_t held_ns = run_elapsed_ns(hold->since_ns, release->end_ns);
-    uint64_t flags = (hold->flags & HELD_LOGGED) | LOG_HOLD_STACK;
-    uint32_t acquire_stack = held_stack(thread, hold);
-    bool steady = (hold->flags & (HELD_CONTENDED | HELD_PINNED)) == HELD_CONTENDED &&
-                  hold->waiters == release->waiters && release->waiters & WAITERS_COUNT &&
-                  held_ns < settings.min_block_ns;
-    if (steady && burst->count && thread->burst_waiters == release->waiters &&
-        burst->lock == hold->lock && burst->flags == flags &&
-        burst->acquire_stack == acquire_stack && burst->release_stack == release_stack) {
-        burst->span_ns = run_elapsed_ns(burst->start_ns, release->end_ns);
-        IN_ORDER();
-        burst->held_ns += held_ns;
-        burst->count++;
-        return;
-    }
-    release_flush_burst(thread);
-    *burst = (struct log_burst){hold->since_ns, held_ns,       hold->lock, hold->origin, flags,
-                                acquire_stack,  release_stack, 0,          held_ns};
-    PUBLISH(burst->count, 1);
-    thread->burst_waiters = steady ? release->waiters : 0;
-}
 
 static void tally_hold(struct thread *thread, struct held *hold, uint64_t end_ns)
 {
@@ -74,14 +34,19 @@ static void tally_hold(struct thread *thread, struct held *hold, uint64_t end_ns
 
 /* The part that has to happen while the lock is still held. `now_ns` is 0 if it is yet to be read.
  * Returns whether there is anything to record. */
-static bool measure(struct release *release, uint64_t now_ns)
+static bool measure(struct thread *thread, struct release *release, uint64_t now_ns)
 {
     struct held *hold = &release->hold;
     uint32_t *word = locks_waiters(hold->lock, hold->entry);
     uint32_t waiters = release->waiters = LOAD(*word);
-    if (!(waiters & WAITERS_WANTED) && !(hold->flags & (HELD_TIMED | HELD_PINNED | HELD_CONTENDED)))
+    if (!(waiters & WAITERS_WANTED) &&
+        !(hold->flags & (HELD_TIMED | HELD_PINNED | HELD_CONTENDED | HELD_COASTING)))
         return false;
     release->end_ns = now_ns ? now_ns : run_now_ns();
+    if (UNLIKELY((hold->flags & (HELD_COASTING | LOG_HOLD_SINCE)) == HELD_COASTING)) {
+        hold->since_ns = burst_guess_start(thread, hold, release->end_ns, waiters);
+        hold->flags |= LOG_HOLD_SINCE | LOG_HOLD_EXACT | HELD_CONTENDED;
+    }
     bool has_since = hold->flags & LOG_HOLD_SINCE;
     release->is_event = waiters & (WAITERS_COUNT | WAITERS_GAVE_UP) || hold->flags & HELD_PINNED;
     if (waiters & WAITERS_WOKEN)
@@ -138,10 +103,11 @@ static bool take_own(struct release *release, struct thread *thread, struct held
 void release_begin_known(struct release *release, struct thread *thread, struct lock lock,
                          enum release_doubt doubt, struct caller caller)
 {
+    release->may_coast = false;
     struct held *held = held_find(thread, lock.key);
     bool ends = LIKELY(held) ? take_own(release, thread, held)
                              : take_from_another(release, thread, lock, doubt, caller);
-    release->thread = ends && measure(release, 0) ? thread : NULL;
+    release->thread = ends && measure(thread, release, 0) ? thread : NULL;
 }
 
 void release_begin(struct release *release, struct lock_name name, enum release_doubt doubt,
@@ -161,7 +127,9 @@ void release_begin(struct release *release, struct lock_name name, enum release_
 void release_record(struct release *release, struct caller caller)
 {
     if (release->is_event)
-        log_hold(release, thread_stack(release->thread, caller));
+        burst_add(release->thread, &release->hold, release->end_ns, release->waiters,
+                  thread_stack(release->thread, caller),
+                  release->may_coast ? *caller.return_slot : 0);
     tally_hold(release->thread, &release->hold, release->end_ns);
 }
 
@@ -175,9 +143,9 @@ void release_end(struct release *release, struct caller caller)
 
 void release_suspend(struct thread *thread, struct held *held, uint64_t now_ns, uint32_t stack)
 {
-    struct release release = {.thread = thread, .hold = *held};
-    if (measure(&release, now_ns) && release.is_event)
-        log_hold(&release, stack);
+    struct release release = {.hold = *held};
+    if (measure(thread, &release, now_ns) && release.is_event)
+        burst_add(thread, &release.hold, now_ns, release.waiters, stack, 0);
     held->earlier_ns = (held->flags & HELD_RESUMED ? held->earlier_ns : 0) +
                        (held->flags & LOG_HOLD_SINCE ? run_elapsed_ns(held->since_ns, now_ns) : 0);
     held->flags |= HELD_RESUMED | LOG_HOLD_SUSPENDED;

@@ -32,6 +32,7 @@ struct release {
     uint64_t end_ns;
     uint32_t waiters;
     bool is_event;
+    bool may_coast; /* set by a hook that calls burst_end_coasting */
 };
 
 void release_begin(struct release *release, struct lock_name name, enum release_doubt doubt,
@@ -46,5 +47,3 @@ void release_record(struct release *release, struct caller caller);
 /* A condition wait lets go of its mutex, and takes it back. */
 void release_suspend(struct thread *thread, struct held *held, uint64_t now_ns, uint32_t stack);
 void release_resume(struct held *held, uint64_t now_ns);
-
-void release_flush_burst(struct thread *thread);

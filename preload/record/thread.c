@@ -8,10 +8,10 @@
 #include "host/real.h"
 #include "host/sys.h"
 #include "record/activity.h"
+#include "record/burst.h"
 #include "record/counter.h"
 #include "record/held.h"
 #include "record/process.h"
-#include "record/release.h"
 #include "record/spin.h"
 #include "record/tally.h"
 
@@ -93,7 +93,7 @@ static void retire(struct thread *thread)
 {
     struct log_slot *slot = thread->slot;
     activity_drop(thread);
-    release_flush_burst(thread);
+    burst_flush(thread);
     spin_flush(thread);
     if (!LOAD(space.nearly_full)) {
         counter_flush(thread);
@@ -155,7 +155,6 @@ static void introduce(struct thread *thread)
     SYS(SYS_prctl, PR_GET_NAME, slot->name);
     log_switch_thread(&thread->writer, FETCH_ADD(threads.last_id, 1) + 1);
     bounds_start(&thread->stacks.bounds);
-    counter_refill(thread, slot->started_ns);
     REPLACE(space.process->pid, 0, slot->tid); /* where getpid could not be called */
     if (has_ending_key)
         pthread_setspecific(ending_key, thread);

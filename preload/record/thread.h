@@ -10,6 +10,11 @@ enum { ORDER_CACHE_BITS = 8, SAMPLE_CLOCKS = 64 };
 struct held;
 struct wake;
 
+/* What burst.h expects of the thread's next holds. */
+struct coast {
+    uint64_t holds_left, period_ns, held_ns, acquire_site, release_site;
+};
+
 struct thread {
     /* All that an uncontended lock and unlock reads here. Zeros send both down the slow path. */
     struct held *held_top; /* the first free entry */
@@ -32,6 +37,7 @@ struct thread {
 
     uint32_t held_moves; /* odd while entries are being moved */
     uint32_t burst_waiters;
+    struct coast coast;
     uint64_t last_mark;
     uint64_t recent_order;
     uint64_t spin_start_ns;
