@@ -43,8 +43,8 @@ static bool is_own_tool(const char *name)
 /* A program that is only being loaded has not recorded yet. */
 static bool may_be_starting(const struct spawn_event *spawn)
 {
-    const struct process *process = spawn->thread->process;
-    return process->state == PROCESS_RUNNING && spawn->time_ns + SETTLED_NS > process->run->end_ns;
+    const struct run *run = spawn->thread->process->run;
+    return run->running && spawn->time_ns + SETTLED_NS > run->end_ns;
 }
 
 static void report_unrecorded(struct profile *profile, GHashTable *told,

@@ -143,6 +143,7 @@ void process_ends_settle(struct run_loader *run, struct process **processes)
     read_last_write(run, processes, copies->len);
     for (guint i = 0; i < copies->len; i++) {
         run->run->end_ns = MAX(run->run->end_ns, processes[i]->ended_ns);
+        run->run->running |= processes[i]->state == PROCESS_RUNNING;
         EACH_POINTER (struct thread, thread, processes[i]->threads) {
             if (thread->state != THREAD_ENDED)
                 thread->ended_ns = processes[i]->ended_ns;

@@ -15,6 +15,7 @@ struct run {
     uint64_t end_ns;
     uint64_t start_realtime_ns; /* since the epoch */
     uint32_t lost_processes;    /* found no room in the log */
+    bool running;               /* one of its processes still is */
     bool damaged;               /* part of it could not be read; a warning says which */
 };
 

@@ -1,5 +1,6 @@
 #include <signal.h>
 
+#include "analysis/analysis.h"
 #include "log/draft.h"
 
 enum { LOCK = 0x14000, SHARED_LOCK = 0x77 };
@@ -160,6 +161,23 @@ Test(events, a_failed_exec_is_no_spawn)
     struct profile *profile = LOAD(ARGS(draft_save(draft, "run")));
     assert_figure(profile->spawn_events->len, 1);
     cr_assert_str_eq(g_array_index(profile->spawn_events, struct spawn_event, 0).path, "/bin/sh");
+}
+
+Test(events, a_child_of_a_live_run_that_is_between_programs_is_no_blind_spot)
+{
+    for (int running = 0; running < 2; running++) {
+        struct draft *draft = draft_new();
+        draft_main(add_stuck_process(draft, 100))->fields.lifeline.word = running ? 100 : 0;
+        struct draft_process *child = draft_process(draft, 200);
+        child->fields.state = LOG_PROCESS_EXECED;
+        PUT_WITH_TEXT(draft_main(child), LOG_SPAWN, "/absent/tool", 2, 1000 * MS, 200);
+        struct profile *profile = LOAD(ARGS(draft_save(draft, "run")));
+        analysis_run(profile);
+        int blind_spots = 0;
+        EACH_POINTER (const struct finding, finding, profile->findings)
+            blind_spots += strstr(finding->message, "/absent/tool") != NULL;
+        assert_figure(blind_spots, !running);
+    }
 }
 
 Test(filters, from_and_to_cut_each_run_from_its_own_start)
