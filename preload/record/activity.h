@@ -23,9 +23,16 @@ INLINE bool activity_may_begin(struct thread *thread, struct caller caller)
 INLINE void activity_show(struct thread *thread, const struct log_activity *activity,
                           struct caller caller)
 {
-    struct log_activity copy = *activity;
-    copy.call = CALL_NONE;
-    thread->slot->activity = copy;
+    /* Field by field: a wide load of what was just stored in parts would stall. */
+    struct log_activity *shown = &thread->slot->activity;
+    STORE(shown->flags, activity->flags);
+    STORE(shown->stack, activity->stack);
+    STORE(shown->since_ns, activity->since_ns);
+    STORE(shown->object, activity->object);
+    STORE(shown->lock, activity->lock);
+    STORE(shown->origin, activity->origin);
+    STORE(shown->peer, activity->peer);
+    STORE(shown->owner_tid, activity->owner_tid);
     thread->activity_frame = caller.return_slot;
     thread->failed_tries = 0;
     PUBLISH(thread->slot->activity.call, activity->call);

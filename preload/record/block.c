@@ -9,30 +9,6 @@
 #include "record/held.h"
 #include "record/wake.h"
 
-struct thread *block_enter(struct block *block, enum call call, uint64_t object, unsigned flags,
-                           struct caller caller)
-{
-    struct thread *thread = thread_enter();
-    if (thread && UNLIKELY(!activity_may_begin(thread, caller))) {
-        thread_leave(thread);
-        thread = NULL;
-    }
-    *block = (struct block){.thread = thread,
-                            .caller = caller,
-                            .activity = {.call = call, .flags = flags, .object = object},
-                            .fd = -1};
-    return thread;
-}
-
-/* The stack is taken first, so that it is in the log if the call never returns. */
-void block_show(struct block *block)
-{
-    block->activity.stack = thread_stack(block->thread, block->caller);
-    block->activity.since_ns = run_now_ns();
-    block->is_shown = true;
-    activity_show(block->thread, &block->activity, block->caller);
-}
-
 void block_begin(struct block *block, enum call call, uint64_t object, unsigned flags,
                  struct caller caller)
 {

@@ -4,6 +4,7 @@
 
 #include <sys/socket.h>
 
+#include "record/activity.h"
 #include "record/locks.h"
 
 struct block {
@@ -49,7 +50,31 @@ INLINE void block_end(struct block *block, bool gave_up)
 /* For a call that turned out unable to sleep. */
 void block_discard(struct block *block);
 
-/* Inside the recorder, for condition.c: the steps that every kind of block shares. */
-struct thread *block_enter(struct block *block, enum call call, uint64_t object, unsigned flags,
-                           struct caller caller);
-void block_show(struct block *block);
+/* The first step of every kind of block. It enters the recorder if it returns a thread. */
+INLINE struct thread *block_enter(struct block *block, enum call call, uint64_t object,
+                                  unsigned flags, struct caller caller)
+{
+    struct thread *thread = thread_enter();
+    if (thread && UNLIKELY(!activity_may_begin(thread, caller))) {
+        thread_leave(thread);
+        thread = NULL;
+    }
+    /* Field by field, since a compiler clears the whole struct with a slow string instruction. */
+    block->thread = thread;
+    block->caller = caller;
+    block->activity = (struct log_activity){.call = call, .flags = flags, .object = object};
+    block->fd = -1;
+    block->path = NULL;
+    block->needs_blocking_fd = block->is_shown = false;
+    return thread;
+}
+
+/* The stack is taken first, so that it is in the log if the call never returns. */
+INLINE void block_show(struct block *block)
+{
+    struct thread *thread = block->thread;
+    block->activity.stack = thread_stack(thread, block->caller);
+    block->activity.since_ns = run_now_ns();
+    block->is_shown = true;
+    activity_show(thread, &block->activity, block->caller);
+}

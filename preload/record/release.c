@@ -143,7 +143,8 @@ void release_end(struct release *release, struct caller caller)
 
 void release_suspend(struct thread *thread, struct held *held, uint64_t now_ns, uint32_t stack)
 {
-    struct release release = {.hold = *held};
+    struct release release;
+    release.hold = *held;
     if (measure(thread, &release, now_ns) && release.is_event)
         burst_add(thread, &release.hold, now_ns, release.waiters, stack, 0);
     held->earlier_ns = (held->flags & HELD_RESUMED ? held->earlier_ns : 0) +
