@@ -5,10 +5,11 @@
 /* The bits between the countdown and the count hold a level: one hold in 2^level is timed. */
 enum { LEVEL_SHIFT = LOG_COUNTDOWN_BITS, LEVEL_MASK = 15, MAX_LEVEL = LOG_COUNTDOWN_BITS - 1 };
 /* A thread earns 1% of the time that passes, and can save enough for a burst. Its credit goes
- * with its slot, so that starting threads earns none. */
-enum { SAMPLE_COST_NS = 150, TIME_PER_CREDIT = 100, MAX_CREDIT_NS = 4000 * SAMPLE_COST_NS };
+ * with its slot, so that starting threads earns none. A sample's cost is that in a real server,
+ * where it finds the caches cold. */
+enum { SAMPLE_COST_NS = 400, TIME_PER_CREDIT = 100, MAX_CREDIT_NS = 4000 * SAMPLE_COST_NS };
 /* An origin that is timed this rarely is not what the thread's credit goes on. */
-enum { CLOCK_SHIFT = 10, RARE_GAP = 1000 * 1000 >> CLOCK_SHIFT };
+enum { CLOCK_SHIFT = 10, RARE_GAP = 10 * 1000 * 1000 >> CLOCK_SHIFT };
 
 void counter_start(struct thread *thread)
 {
