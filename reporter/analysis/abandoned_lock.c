@@ -109,71 +109,6 @@ static void check_process(const struct search *search, const struct process *pro
     }
 }
 
-/* ---- A lock that another thread held at a fork stays locked in the child ---- */
-
-/* The thread that forked lives on as the child's first, with the same handle. */
-static bool lives_on_in(const struct thread *thread, const struct process *child)
-{
-    EACH_POINTER (const struct thread, own, child->threads)
-        if (own->tid == child->pid)
-            return own->handle == thread->handle;
-    return true;
-}
-
-static const struct thread *owner_in_parent(const struct search *search, GHashTable *by_tid,
-                                            const struct thread *waiter)
-{
-    const struct process *child = waiter->process;
-    const struct activity *activity = &waiter->activity;
-    if (!(child->flags & LOG_PROCESS_FORKED) || call_family(activity->call) != FAMILY_LOCK ||
-        !activity->lock || !activity->owner_tid || activity->flags & LOG_TIMED ||
-        !thread_has_settled(waiter) || !can_be_abandoned(search, activity->lock))
-        return NULL;
-    if (search->graph->first[waiter->index] != search->graph->first[waiter->index + 1])
-        return NULL;
-    const struct thread *owner = g_hash_table_lookup(by_tid, GUINT_TO_POINTER(activity->owner_tid));
-    bool in_parent =
-        owner && owner->process->run == child->run && owner->process->pid == child->parent_pid;
-    return in_parent && !lives_on_in(owner, child) ? owner : NULL;
-}
-
-static void report_held_at_fork(const struct search *search, const struct thread *owner,
-                                const struct thread *waiter)
-{
-    struct profile *profile = search->profile;
-    const struct lock *lock = waiter->activity.lock;
-    const char *id =
-        profile_id(profile, finding_kind_name(FINDING_ABANDONED_LOCK), lock->id, "fork", NULL);
-    struct finding *finding = finding_add(profile, FINDING_ABANDONED_LOCK, id);
-    g_autoptr(GPtrArray) waiters = g_ptr_array_new();
-    g_ptr_array_add(waiters, (void *)waiter);
-    finding_add_lock(finding, lock);
-    finding_add_thread(finding, owner);
-    add_waiters(search, finding, waiters);
-    finding->message = profile_printf(
-        profile,
-        "Process %u was forked while thread %s of its parent held %s, and has no such thread to "
-        "release it; it waits in vain in %s.",
-        waiter->process->pid, phrase_thread(profile, owner), lock->name,
-        stack_site_text(waiter->activity.stack));
-    finding->fix = profile_printf(profile,
-                                  "Take %s before the fork and release it on both sides "
-                                  "(pthread_atfork), or use posix_spawn in place of fork.",
-                                  lock->name);
-}
-
-static void check_forks(const struct search *search)
-{
-    g_autoptr(GHashTable) by_tid = g_hash_table_new(NULL, NULL);
-    EACH_POINTER (struct thread, thread, search->profile->threads)
-        g_hash_table_insert(by_tid, GUINT_TO_POINTER(thread->tid), thread);
-    EACH_POINTER (const struct thread, waiter, search->profile->threads) {
-        const struct thread *owner = owner_in_parent(search, by_tid, waiter);
-        if (owner)
-            report_held_at_fork(search, owner, waiter);
-    }
-}
-
 void detect_abandoned_locks(struct profile *profile)
 {
     g_autoptr(WaitGraph) graph = wait_graph_new(profile);
@@ -187,5 +122,4 @@ void detect_abandoned_locks(struct profile *profile)
     struct search search = {profile, graph, passed_locks, waiters};
     EACH_POINTER (const struct process, process, profile->processes)
         check_process(&search, process);
-    check_forks(&search);
 }

@@ -156,7 +156,7 @@ static const struct runtime {
      "GCC's OpenMP runtime calls the kernel directly, so its barriers, critical sections and locks "
      "were not seen.",
      "Use an OpenMP profiler for those."},
-    {"rust", NULL, "Mutex::lock_contended",
+    {"rust", NULL, "::Thread::new::thread_start",
      "Rust's standard locks reach libc only to sleep and to wake, so their holds, pins and "
      "deadlocks "
      "were not seen.",

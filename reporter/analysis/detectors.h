@@ -11,6 +11,7 @@ void detect_pins(struct profile *profile);
 void detect_contention(struct profile *profile);
 void detect_stalls(struct profile *profile);
 void detect_deadlocks(struct profile *profile);
+void detect_forked_locks(struct profile *profile);
 void detect_starved_pools(struct profile *profile);
 void detect_exhausted_pools(struct profile *profile);
 void detect_abandoned_locks(struct profile *profile);

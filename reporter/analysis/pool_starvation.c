@@ -333,7 +333,7 @@ static bool can_be_cause(const struct search *search, const struct pool *pool)
 {
     if (!search->dead[pool->index] || !first_submission(search, pool))
         return false;
-    if (pool->declared || pool->workers->len > 1)
+    if (pool->declared || pool->workers->len + pool->maybe_workers->len > 1)
         return true;
     return self_waits(search, pool) > 0 && !is_one_of_many(search->pools, pool);
 }

@@ -227,12 +227,14 @@ bool pool_is_a_lock(const struct pool *pool)
 
 /* ---- Workers that never slept on the queue ---- */
 
-/* The function that both takes tasks and runs them, if it is known by name. */
+/* The function that both takes tasks and runs them; without symbols, its call of the task. */
 static const struct frame *loop_frame(const struct pool *pool, const struct stack *task)
 {
-    uint32_t shared = stack_shared_depth(task, pool->idle_at);
-    const struct frame *frame = shared ? task->frames[task->depth - shared] : NULL;
-    return frame && frame->function && !frame->runtime ? frame : NULL;
+    uint32_t inner = task->depth - stack_shared_depth(task, pool->idle_at);
+    if (inner > 0 && inner < task->depth && !task->frames[inner - 1]->function &&
+        (task->frames[inner]->runtime || !task->frames[inner]->function))
+        inner--;
+    return inner < task->depth && !task->frames[inner]->runtime ? task->frames[inner] : NULL;
 }
 
 static bool runs_function(const struct stack *stack, const struct frame *function)
@@ -252,8 +254,12 @@ static bool may_run_loop(const struct pool *pool, const struct thread *thread,
     const struct stack *stack = thread->activity.stack;
     if (stack->depth == 0 && thread->slept_on_count > 0)
         stack = thread->slept_on[0].stack;
-    if (loop && stack->depth > 0 && stack->depth < LOG_MAX_FRAMES)
+    bool is_whole = stack->depth > 0 && stack->depth < LOG_MAX_FRAMES;
+    if (loop && is_whole && (loop->function || runs_function(stack, loop)))
         return runs_function(stack, loop);
+    /* One function can start threads from several offsets. */
+    if (stack->depth == 0 && stack_is_stripped(worker->created_at))
+        return thread->creator == worker->creator;
     return stack_site(thread->created_at) == stack_site(worker->created_at);
 }
 

@@ -79,6 +79,7 @@ static void read_activity(struct process_loader *loader, struct thread *thread,
         .instance = loader_instance(loader, activity->lock),
         .peer = definitions_text(loader->definitions, activity->peer),
         .owner_tid = activity->owner_tid,
+        .shared = log_lock_is_shared(activity->lock),
     };
 }
 

@@ -74,6 +74,7 @@ struct activity {
      * where that work was submitted, or NULL. */
     uint64_t awaited_queue;
     const struct stack *submitted_at;
+    bool shared; /* `lock` is the same in other processes */
     bool idle; /* set by the analysis: this is how it waits for work */
 };
 

@@ -27,21 +27,9 @@ Test(abandoned_lock, explains_its_waiter)
     expect_waiter("abandoned_and_wanted", 1, "1 thread waits for it in vain", "every way out");
 }
 
-Test(abandoned_lock, explains_a_child_forked_while_another_thread_held_it)
-{
-    expect_waiter("held_at_fork", 3, "was forked while thread holder", "pthread_atfork");
-}
-
 Test(abandoned_lock, explains_a_shared_mutex_whose_process_ended)
 {
     expect_waiter("shared_and_abandoned", 1, "forget_to_unlock", "robust");
-}
-
-Test(abandoned_lock, is_not_one_that_the_forking_thread_still_has)
-{
-    struct standstill still = standstill_of(SCENARIO("misuses", "inherited_and_wanted"), 3);
-    EACH_VIEW (view, still)
-        assert_no_error_finding(view->report);
 }
 
 #define HEALTHY(name, scenario)                                                     \

@@ -103,6 +103,21 @@ Test(deadlock, goes_through_a_wait_for_a_child)
                                       "waits for its child", "before waiting for the child"});
 }
 
+Test(deadlock, finds_a_child_forked_while_another_thread_held_its_lock)
+{
+    expect_deadlock((struct deadlock){"held_at_fork", 3, "main", "", "thread holder", "posix_spawn"});
+}
+
+Test(deadlock, finds_a_child_that_locks_what_it_inherited)
+{
+    expect_deadlock((struct deadlock){"relock_after_fork", 2, "main", "", "its own hands", "Release lock_a"});
+}
+
+Test(deadlock, is_not_a_wait_for_the_thread_that_inherited_the_lock)
+{
+    expect_no_deadlock("inherited_and_wanted", 3);
+}
+
 Test(deadlock, is_not_a_cycle_with_a_timeout)
 {
     expect_no_deadlock("timed_cycle", 2);

@@ -197,7 +197,43 @@ static void child_wants_parents_file(void)
         waitpid(child, NULL, 0);
 }
 
+static NOINLINE void *hold_for_life(void *lock)
+{
+    pthread_mutex_lock(lock);
+    pthread_barrier_wait(&all_hold);
+    wait_to_be_killed();
+    return NULL;
+}
+
+static void held_at_fork(void)
+{
+    pthread_barrier_init(&all_hold, NULL, 2);
+    start("holder", hold_for_life, &lock_a);
+    pthread_barrier_wait(&all_hold);
+    if (fork() == 0)
+        pthread_mutex_lock(&lock_a);
+    wait_to_be_killed();
+}
+
+static void relock_after_fork(void)
+{
+    pthread_mutex_lock(&lock_a);
+    if (fork() == 0)
+        pthread_mutex_lock(&lock_a);
+    wait_to_be_killed();
+}
+
 /* ---- Healthy ---- */
+
+/* The thread that forked still has the lock in the child, and may yet release it. */
+static void inherited_and_wanted(void)
+{
+    pthread_barrier_init(&all_hold, NULL, 1);
+    pthread_mutex_lock(&lock_a);
+    if (fork() == 0)
+        start("waiter", queue_behind, &lock_a);
+    wait_to_be_killed();
+}
 
 static void timed_cycle(void)
 {
@@ -287,7 +323,7 @@ static void busy(void)
     wait_to_be_killed();
 }
 
-PLAY_SCENARIOS(SCENARIO(two_mutexes), SCENARIO(ring), SCENARIO(relock), SCENARIO(upgrade),
+PLAY_SCENARIOS(SCENARIO(two_mutexes), SCENARIO(ring), SCENARIO(held_at_fork), SCENARIO(relock_after_fork), SCENARIO(inherited_and_wanted), SCENARIO(relock), SCENARIO(upgrade),
                SCENARIO(reader_and_writer), SCENARIO(reread_behind_writer),
                SCENARIO(join_under_lock), SCENARIO(join_a_condition_waiter), SCENARIO(files),
                SCENARIO(shared_mutexes), SCENARIO(child_wants_parents_file), SCENARIO(timed_cycle),

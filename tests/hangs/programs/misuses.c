@@ -50,14 +50,6 @@ static void held_at_exit(void)
     pthread_mutex_lock(&other_lock);
 }
 
-static NOINLINE void held_at_fork(void)
-{
-    held_at_exit();
-    if (fork() == 0)
-        pthread_mutex_lock(&cache_lock);
-    wait_to_be_killed();
-}
-
 static NOINLINE void shared_and_abandoned(void)
 {
     pthread_mutex_t *lock = mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE,
@@ -125,15 +117,6 @@ static void released_on_both_sides_of_a_fork(void)
         wait(NULL);
 }
 
-/* The thread that forked still has the lock in the child, and may yet release it. */
-static void inherited_and_wanted(void)
-{
-    pthread_mutex_lock(&cache_lock);
-    if (fork() == 0)
-        start("waiter", forget_to_unlock, &cache_lock);
-    wait_to_be_killed();
-}
-
 static NOINLINE void unlock_twice(void)
 {
     pthread_mutex_lock(&cache_lock);
@@ -198,10 +181,8 @@ static void two_mutexes_in_turn(void)
     finish_waiter(start_waiter(&other_lock));
 }
 
-PLAY_SCENARIOS(SCENARIO(abandoned), SCENARIO(abandoned_and_wanted), SCENARIO(held_at_exit),
-               SCENARIO(held_at_fork), SCENARIO(shared_and_abandoned), SCENARIO(robust),
+PLAY_SCENARIOS(SCENARIO(abandoned), SCENARIO(abandoned_and_wanted), SCENARIO(held_at_exit), SCENARIO(shared_and_abandoned), SCENARIO(robust),
                SCENARIO(released_by_a_destructor), SCENARIO(released_after_its_thread_ended),
-               SCENARIO(last_thread_holds), SCENARIO(released_on_both_sides_of_a_fork),
-               SCENARIO(inherited_and_wanted), SCENARIO(unlock_twice), SCENARIO(unlock_by_another),
+               SCENARIO(last_thread_holds), SCENARIO(released_on_both_sides_of_a_fork), SCENARIO(unlock_twice), SCENARIO(unlock_by_another),
                SCENARIO(destroy_while_held), SCENARIO(two_mutexes_at_once),
                SCENARIO(two_mutexes_in_turn))
