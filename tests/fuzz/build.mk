@@ -12,6 +12,7 @@ fuzz:
 	@scripts/packages.sh install build fuzz
 	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang CFLAGS='$(FUZZ_FLAGS)' $(FUZZ)/log_fuzzer
 	@mkdir -p $(FUZZ)/corpus
-	G_SLICE=always-malloc G_DEBUG=fatal-criticals $(FUZZ)/log_fuzzer -max_total_time=$(FUZZ_SECONDS) \
-		-timeout=10 -rss_limit_mb=1024 -len_control=0 -artifact_prefix=$(FUZZ)/ \
-		$(FUZZ)/corpus $(wildcard tests/log/fixtures/*)
+	gzip -dc $(lastword $(sort $(wildcard tests/log/fixtures/*.log.gz))) >$(FUZZ)/recording.log
+	FUZZ_RECORDING=$(FUZZ)/recording.log G_SLICE=always-malloc G_DEBUG=fatal-criticals \
+		$(FUZZ)/log_fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 -rss_limit_mb=1024 \
+		-len_control=0 -artifact_prefix=$(FUZZ)/ $(FUZZ)/corpus

@@ -1,7 +1,8 @@
 /* Loads, analyses and prints whatever libFuzzer makes up. `make fuzz` runs it.
  *
- * An input that starts with the log's magic is a log. Any other is packed into a sound one as the
- * state and records of a few threads, which gets past the reader's checks and into the analysis. */
+ * An input that starts with the log's magic is a log. One that starts with an odd byte is a list of
+ * changes to a real recording. Any other is packed into a sound log as the state and records of a
+ * few threads, which gets past the reader's checks and into the analysis. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -140,15 +141,43 @@ static void report(const char *path, struct filters filters)
         folded_write(sink, profile, (struct export_options){view, true});
 }
 
+static void write_at(int file, const void *bytes, size_t size, off_t offset)
+{
+    if (pwrite(file, bytes, size, offset) != (ssize_t)size)
+        abort();
+}
+
+/* Most of a log is zeros, so changes go only to the words that are not. */
+static void write_changed_recording(int file, const uint8_t *changes, size_t size)
+{
+    static char *recording;
+    static size_t recording_size;
+    static GArray *words;
+    if (!recording) {
+        if (!g_file_get_contents(getenv("FUZZ_RECORDING"), &recording, &recording_size, NULL))
+            abort();
+        words = g_array_new(false, false, sizeof(off_t));
+        for (off_t at = 0; at + 8 <= (off_t)recording_size; at += 8)
+            if (memcmp(recording + at, (char[8]){0}, 8) != 0)
+                g_array_append_val(words, at);
+    }
+    write_at(file, recording, recording_size, 0);
+    for (const uint8_t *at = changes; at + 3 <= changes + MIN(size, 60); at += 3) {
+        guint place = at[0] << 8 | at[1];
+        write_at(file, at + 2, 1, g_array_index(words, off_t, place / 8 % words->len) + place % 8);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const uint64_t magic = LOG_MAGIC;
-    bool is_log = size >= sizeof magic && memcmp(data, &magic, sizeof magic) == 0;
-    const void *log = is_log ? (const void *)data : pack(data, size);
-    size_t log_size = is_log ? size : sizeof(struct packed_log);
     int file = memfd_create("log", 0);
-    if (write(file, log, log_size) != (ssize_t)log_size)
-        abort();
+    if (size >= sizeof magic && memcmp(data, &magic, sizeof magic) == 0)
+        write_at(file, data, size, 0);
+    else if (size > 0 && data[0] % 2)
+        write_changed_recording(file, data + 1, size - 1);
+    else
+        write_at(file, pack(data, size), sizeof(struct packed_log), 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     report(path, size % 3 ? (struct filters){0} : (struct filters){.from_ns = 20, .to_ns = 90});
     close(file);

@@ -24,8 +24,7 @@ static void check_contended(const char *name, const char *kind, const char *cons
         struct trial trial = try_call(call, "contend", name);
         json_t *lock = trial.lock, *wait = json_at(trial.measured, "wait");
         cr_expect_str_eq(json_text_at(lock, "kind"), kind);
-        if (strcmp(kind, "file") != 0)
-            expect_int(lock, "instances", 1, call);
+        expect_int(lock, "instances", 1, call);
         expect_int(lock, "acquisitions", 102, call);
         expect_int(lock, "hold.count", 102, call);
         expect_int(lock, "wait.count", 1, call);
