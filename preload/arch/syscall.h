@@ -1,5 +1,10 @@
 #pragma once
 
+#include <linux/audit.h>
+
+/* How a seccomp filter knows this architecture. */
+#define ARCH_AUDIT AUDIT_ARCH_X86_64
+
 /* Returns -errno on failure. It leaves errno alone and is no cancellation point. */
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "hooks/hook.h"
+#include "host/filter.h"
 #include "record/process.h"
 
 #define CONFINING_HOOK(name, parameters, arguments, confines) \
@@ -36,41 +37,48 @@ CONFINING_HOOK(unshare, (int flags), (flags), flags &(CLONE_NEWNS | CLONE_NEWUSE
 CONFINING_HOOK(setns, (int fd, int type), (fd, type), !type || type & (CLONE_NEWNS | CLONE_NEWUSER))
 
 /* Strict mode also forbids reading the processor's counter. */
-static bool before_filter(bool is_strict, long program)
+static struct confinement before_filter(bool is_strict, long program)
 {
     /* libseccomp passes no program when it only asks what the kernel can do. */
     if (!is_strict && !program)
-        return false;
+        return (struct confinement){0};
     bool sealed = process_seal();
     if (is_strict)
         process_stop();
-    return sealed;
+    return (struct confinement){sealed, is_strict ? NULL : (const struct sock_fprog *)program};
 }
 
-bool confine_before_prctl(long option, long argument, long detail)
+struct confinement confine_before_prctl(long option, long argument, long detail)
 {
     if (option == PR_SET_TSC && argument == PR_TSC_SIGSEGV)
         process_stop();
-    return option == PR_SET_SECCOMP && before_filter(argument == SECCOMP_MODE_STRICT, detail);
+    if (option != PR_SET_SECCOMP)
+        return (struct confinement){0};
+    return before_filter(argument == SECCOMP_MODE_STRICT, detail);
 }
 
-void confine_after_prctl(bool sealed, long option, long argument, long result)
+void confine_after_prctl(struct confinement confinement, long option, long argument, long result)
 {
-    confine_after_seccomp(sealed, result);
+    confine_after_seccomp(confinement, result);
     if (option == PR_SET_NAME && result == 0)
         thread_rename(pthread_self(), (const char *)argument);
 }
 
-bool confine_before_seccomp(long operation, long flags, long program)
+struct confinement confine_before_seccomp(long operation, long flags, long program)
 {
     bool is_strict = operation == SECCOMP_SET_MODE_STRICT && !flags && !program;
-    return (is_strict || operation == SECCOMP_SET_MODE_FILTER) && before_filter(is_strict, program);
+    if (!is_strict && operation != SECCOMP_SET_MODE_FILTER)
+        return (struct confinement){0};
+    return before_filter(is_strict, program);
 }
 
-void confine_after_seccomp(bool sealed, long result)
+void confine_after_seccomp(struct confinement confinement, long result)
 {
-    if (sealed && result < 0)
+    if (confinement.sealed && result < 0)
         process_unseal();
+    /* A new program inherits the filter, and cannot know that it is not a container's. */
+    if (confinement.filter && result >= 0 && filter_may_kill(confinement.filter))
+        run_shut_out_programs();
 }
 
 EXPORT int prctl(int option, ...)
@@ -81,8 +89,8 @@ EXPORT int prctl(int option, ...)
     for (size_t i = 0; i < COUNT_OF(arguments); i++)
         arguments[i] = va_arg(rest, long);
     va_end(rest);
-    bool sealed = confine_before_prctl(option, arguments[0], arguments[1]);
+    struct confinement confinement = confine_before_prctl(option, arguments[0], arguments[1]);
     int result = REAL(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
-    confine_after_prctl(sealed, option, arguments[0], result);
+    confine_after_prctl(confinement, option, arguments[0], result);
     return result;
 }

@@ -10,6 +10,12 @@
 #include "hooks/hook.h"
 #include "record/offspring.h"
 
+/* The host may have copied its environment before it installed a filter. */
+#define ENVP                                                                  \
+    (UNLIKELY(LOAD(run.shuts_out_programs)) && envp                           \
+         ? run_shut_out_environment(envp, alloca(run_environment_size(envp))) \
+         : envp)
+
 #define EXEC(fd, path, call)            \
     ({                                  \
         offspring_begin_exec(fd, path); \
@@ -27,13 +33,13 @@
 EXEC_HOOK(execv, AT_FDCWD, path, (const char *path, char *const argv[]), (path, argv))
 EXEC_HOOK(execvp, AT_FDCWD, path, (const char *path, char *const argv[]), (path, argv))
 EXEC_HOOK(execve, AT_FDCWD, path, (const char *path, char *const argv[], char *const envp[]),
-          (path, argv, envp))
+          (path, argv, ENVP))
 EXEC_HOOK(execvpe, AT_FDCWD, path, (const char *path, char *const argv[], char *const envp[]),
-          (path, argv, envp))
-EXEC_HOOK(fexecve, fd, "", (int fd, char *const argv[], char *const envp[]), (fd, argv, envp))
+          (path, argv, ENVP))
+EXEC_HOOK(fexecve, fd, "", (int fd, char *const argv[], char *const envp[]), (fd, argv, ENVP))
 EXEC_HOOK(execveat, fd, path,
           (int fd, const char *path, char *const argv[], char *const envp[], int flags),
-          (fd, path, argv, envp, flags))
+          (fd, path, argv, ENVP, flags))
 
 static int exec_list(__typeof__(execve) *real, const char *path, const char *first, va_list rest,
                      bool has_environment)
@@ -49,8 +55,8 @@ static int exec_list(__typeof__(execve) *real, const char *path, const char *fir
     argv[0] = (char *)first;
     for (size_t i = 1; i <= count; i++)
         argv[i] = va_arg(rest, char *);
-    char **envp = has_environment ? va_arg(rest, char **) : environ;
-    return EXEC(AT_FDCWD, path, real(path, argv, envp));
+    char *const *envp = has_environment ? va_arg(rest, char **) : environ;
+    return EXEC(AT_FDCWD, path, real(path, argv, ENVP));
 }
 
 #define LIST_HOOK(name, by_vector, has_environment)                                  \
@@ -75,7 +81,7 @@ LIST_HOOK(execlp, execvpe, false)
     {                                                                                           \
         pid_t own_pid, *child = pid ? pid : &own_pid;                                           \
         uint64_t time_ns = offspring_begin_spawn();                                             \
-        int result = REAL_VERSION(name, version)(child, path, actions, attributes, argv, envp); \
+        int result = REAL_VERSION(name, version)(child, path, actions, attributes, argv, ENVP); \
         if (result == 0)                                                                        \
             offspring_spawned(time_ns, *child, path);                                           \
         return result;                                                                          \

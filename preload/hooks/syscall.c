@@ -57,14 +57,14 @@ static long filter(const struct request *request)
 {
     const long *arguments = request->arguments;
     bool by_prctl = request->number == SYS_prctl;
-    bool sealed = by_prctl
-                      ? confine_before_prctl((int)arguments[0], arguments[1], arguments[2])
-                      : confine_before_seccomp((int)arguments[0], (int)arguments[1], arguments[2]);
+    struct confinement confinement =
+        by_prctl ? confine_before_prctl((int)arguments[0], arguments[1], arguments[2])
+                 : confine_before_seccomp((int)arguments[0], (int)arguments[1], arguments[2]);
     long result = call_real(request);
     if (by_prctl)
-        confine_after_prctl(sealed, (int)arguments[0], arguments[1], result);
+        confine_after_prctl(confinement, (int)arguments[0], arguments[1], result);
     else
-        confine_after_seccomp(sealed, result);
+        confine_after_seccomp(confinement, result);
     return result;
 }
 

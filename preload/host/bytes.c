@@ -1,18 +1,23 @@
 /* The linker sends the shim's copies here, and so straight to libc. A sanitizer in the host would
- * otherwise intercept them, and report races in memory whose handover it cannot see. */
+ * otherwise intercept them, and report races in memory whose handover it cannot see. Its
+ * functions have no version, so asking for one passes them by. */
 #include <string.h>
 
+#include "arch/versions.h"
 #include "host/real.h"
 
-#define FORWARD(type, name, parameters, arguments) \
-    type __wrap_##name parameters                  \
-    {                                              \
-        return REAL(name) arguments;               \
+#define FORWARD(type, name, version, parameters, arguments) \
+    type __wrap_##name parameters                           \
+    {                                                       \
+        return REAL_VERSION(name, version) arguments;       \
     }
 
-FORWARD(void *, memcpy, (void *to, const void *from, size_t size), (to, from, size))
-FORWARD(void *, mempcpy, (void *to, const void *from, size_t size), (to, from, size))
-FORWARD(void *, memmove, (void *to, const void *from, size_t size), (to, from, size))
-FORWARD(void *, memset, (void *to, int byte, size_t size), (to, byte, size))
-FORWARD(size_t, strlen, (const char *text), (text))
-FORWARD(size_t, strnlen, (const char *text, size_t limit), (text, limit))
+FORWARD(void *, memcpy, ARCH_MEMCPY_VERSION, (void *to, const void *from, size_t size),
+        (to, from, size))
+FORWARD(void *, mempcpy, ARCH_OLDEST_VERSION, (void *to, const void *from, size_t size),
+        (to, from, size))
+FORWARD(void *, memmove, ARCH_OLDEST_VERSION, (void *to, const void *from, size_t size),
+        (to, from, size))
+FORWARD(void *, memset, ARCH_OLDEST_VERSION, (void *to, int byte, size_t size), (to, byte, size))
+FORWARD(size_t, strlen, ARCH_OLDEST_VERSION, (const char *text), (text))
+FORWARD(size_t, strnlen, ARCH_OLDEST_VERSION, (const char *text, size_t limit), (text, limit))

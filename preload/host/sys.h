@@ -13,8 +13,12 @@
 /* Set once the host has a seccomp filter of its own, which might kill it for any call of ours. */
 extern HIDDEN bool sys_sealed;
 
-#define SYS_PADDED(number, a, b, c, d, e, f, ...) \
-    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+/* Each use also adds its number to the list that filter.c checks. */
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                               \
+    ({                                                                                          \
+        static const uint16_t listed __attribute__((section("system_calls"), used)) = number;   \
+        arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)); \
+    })
 /* For the call that undoes an earlier one. sys_seal leaves time for those. */
 #define SYS_FINISH(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYS(...) (LOAD(sys_sealed) ? -EPERM : SYS_FINISH(__VA_ARGS__))

@@ -21,6 +21,8 @@ enum { HEADER_PATIENCE_MS = 200 };
 struct run run;
 static char log_path[PATH_MAX];
 static char variable[PATH_MAX] = LOG_RUN_VARIABLE "=";
+/* A program that is given this makes one failing call to open, and no other. */
+static char no_run[] = LOG_RUN_VARIABLE "=/dev/null";
 
 /* Writing past the limit would raise SIGXFSZ. */
 static bool size_is_allowed(uint64_t size)
@@ -158,7 +160,7 @@ static bool begin_run(void)
     settings_export(variable);
     if (result < 0) {
         say_cannot_record(folder, result);
-        memcpy(folder, "/dev/null", sizeof "/dev/null");
+        memcpy(variable, no_run, sizeof no_run);
         return false;
     }
     name_log(folder);
@@ -172,6 +174,31 @@ bool run_open(void)
 {
     const char *folder = settings_variable(LOG_RUN_VARIABLE);
     return folder ? join_run(folder) : begin_run();
+}
+
+void run_shut_out_programs(void)
+{
+    STORE(run.shuts_out_programs, true);
+    if (environ && settings_variable(LOG_RUN_VARIABLE))
+        settings_export(no_run);
+}
+
+size_t run_environment_size(char *const *host)
+{
+    size_t count = 0;
+    while (host[count])
+        count++;
+    return (count + 1) * sizeof *host;
+}
+
+char *const *run_shut_out_environment(char *const *host, char **copy)
+{
+    memcpy(copy, host, run_environment_size(host));
+    for (char **entry = copy; *entry; entry++) {
+        if (strncmp(*entry, no_run, sizeof LOG_RUN_VARIABLE) == 0)
+            *entry = no_run;
+    }
+    return copy;
 }
 
 static long reopen(void)

@@ -2,12 +2,15 @@
  * call. */
 #pragma once
 
+#include <stddef.h>
+
 #include "host/compiler.h"
 #include "log/format.h"
 
 struct run {
     struct log_header *header;
     struct log_clock clock; /* a copy, away from the header's busy cache lines */
+    bool shuts_out_programs;
 };
 
 extern HIDDEN struct run run;
@@ -25,6 +28,14 @@ INLINE uint64_t run_elapsed_ns(uint64_t start_ns, uint64_t end_ns)
 
 /* Joins the run that the environment names, or begins one. Says why if it cannot begin one. */
 bool run_open(void);
+
+/* Programs started from now on are not to record, since trying could kill them. */
+void run_shut_out_programs(void);
+
+/* Such a program's environment: `host`, with its name of the run changed. `copy` has the size that
+ * the first function gives. */
+size_t run_environment_size(char *const *host);
+char *const *run_shut_out_environment(char *const *host, char **copy);
 
 /* Claims `size` more bytes of the file and maps them; NULL if it cannot. They are not on disk yet
  * unless `allocated`. */

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "arch/versions.h"
 #include "host/memory.h"
 #include "host/real.h"
 #include "host/sys.h"
@@ -44,6 +45,9 @@ bool thread_is_dead(const struct thread *thread)
     return OBSERVE(thread->slot->lifeline.word) & FUTEX_OWNER_DIED;
 }
 
+/* Past any sanitizer, which would take a lifeline for a lock of the host's. */
+#define LIBC(name) REAL_VERSION(name, ARCH_OLDEST_VERSION)
+
 static pthread_mutex_t *lifeline_of(struct thread *thread)
 {
     return (pthread_mutex_t *)&thread->slot->lifeline;
@@ -52,7 +56,7 @@ static pthread_mutex_t *lifeline_of(struct thread *thread)
 static bool inherit(struct thread *thread)
 {
     return thread && thread_is_dead(thread) &&
-           REAL(pthread_mutex_trylock)(lifeline_of(thread)) == EOWNERDEAD &&
+           LIBC(pthread_mutex_trylock)(lifeline_of(thread)) == EOWNERDEAD &&
            pthread_mutex_consistent(lifeline_of(thread)) == 0;
 }
 
@@ -117,8 +121,8 @@ static void take_lifeline(struct thread *thread)
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    REAL(pthread_mutex_init)(lifeline_of(thread), &attributes);
-    REAL(pthread_mutex_lock)(lifeline_of(thread));
+    LIBC(pthread_mutex_init)(lifeline_of(thread), &attributes);
+    LIBC(pthread_mutex_lock)(lifeline_of(thread));
 }
 
 static struct thread *create(void)

@@ -6,6 +6,7 @@
 
 #include "arch/frames.h"
 #include "arch/unwinder.h"
+#include "host/sanitizer.h"
 
 __thread bool decode_is_running;
 
@@ -185,9 +186,11 @@ struct rule decode_rule(uintptr_t return_address)
     /* A call may be its function's last instruction. */
     decoding = (struct decoding){.pc = return_address - 1};
     int host_errno = errno;
+    sanitizer_look_away();
     decode_is_running = true;
     arch_call_on_stack(&decoding, decode, stack + sizeof stack);
     decode_is_running = false;
+    sanitizer_look_again();
     errno = host_errno;
     return decoding.rule;
 }

@@ -59,7 +59,9 @@ static void report_unrecorded(struct profile *profile, GHashTable *told,
         profile, "%s (pid %u) ran without the shim, so none of its locks or blocks were seen.",
         spawn->path, spawn->pid);
     finding->fix = "Pass LD_PRELOAD and " LOG_RUN_VARIABLE " on to it. A static, setuid or 32-bit "
-                   "program cannot load the shim: use a dynamically linked 64-bit build.";
+                   "program cannot load the shim: use a dynamically linked 64-bit build. Nor can "
+                   "one that starts as another user or under a strict seccomp filter join the run: "
+                   "start the run inside.";
 }
 
 static void check_spawns(struct profile *profile, GHashTable *told)

@@ -96,7 +96,11 @@ Test(processes, has_two_children_with_one_pid)
     cr_assert_eq(json_size_at(report, "processes"), 5);
 }
 
-HOST_TEST(filtered, filters_then_execs)
+Test(filtered, filters_then_execs)
+{
+    json_t *report = COMPARE("filtered", "filters_then_execs");
+    assert_contains(kept(json_dumps(json_at(report, "findings"), 0)), "ran without the shim");
+}
 
 Test(confined, starts_under_a_file_size_limit)
 {

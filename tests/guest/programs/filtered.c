@@ -1,4 +1,5 @@
 /* Hosts under a seccomp filter that kills them for any system call but their own. */
+#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
@@ -20,7 +21,16 @@ static struct sock_filter with_threads_and_forks[] = {
     BASICS,       ALLOW(clone), ALLOW(clone3),          ALLOW(mmap),           ALLOW(mprotect),
     ALLOW(rseq),  ALLOW(exit),  ALLOW(set_robust_list), ALLOW(rt_sigprocmask), ALLOW(madvise),
     ALLOW(wait4), KILL};
-static struct sock_filter everything[] = {BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+/* Like a container's: it kills only for another architecture and for a few calls. */
+static struct sock_filter lenient[] = {
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
+    KILL,
+    LOAD_NUMBER,
+    BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, 1 << 30, 1, 0),
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_reboot, 0, 1),
+    KILL,
+    BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
 
 #define PROGRAM(filter) (&(struct sock_fprog){COUNT_OF(filter), filter})
 
@@ -97,7 +107,7 @@ static void nothing(void)
 /* As every program in a Docker container does. */
 static void inherits_a_filter(void)
 {
-    install_by_prctl(PROGRAM(everything));
+    install_by_prctl(PROGRAM(lenient));
     execl(host_arguments[0], host_arguments[0], "nothing", NULL);
 }
 
@@ -109,28 +119,22 @@ static void exit_at_once(void)
 /* As a sandbox does. The filter has room for the loader, and for the program that it starts. */
 static void filters_then_execs(void)
 {
-    static struct sock_filter with_loader[] = {BASICS,
-                                               ALLOW(execve),
-                                               ALLOW(brk),
-                                               ALLOW(access),
-                                               ALLOW(openat),
-                                               ALLOW(newfstatat),
-                                               ALLOW(fstat),
-                                               ALLOW(pread64),
-                                               ALLOW(mmap),
-                                               ALLOW(mprotect),
-                                               ALLOW(munmap),
-                                               ALLOW(close),
-                                               ALLOW(arch_prctl),
-                                               ALLOW(set_tid_address),
-                                               ALLOW(set_robust_list),
-                                               ALLOW(rseq),
-                                               ALLOW(prlimit64),
-                                               ALLOW(getrandom),
-                                               KILL};
+    static struct sock_filter with_loader[] = {
+        BASICS,         ALLOW(execve),     ALLOW(wait4),           ALLOW(brk),
+        ALLOW(access),  ALLOW(openat),     ALLOW(newfstatat),      ALLOW(fstat),
+        ALLOW(pread64), ALLOW(mmap),       ALLOW(mprotect),        ALLOW(munmap),
+        ALLOW(close),   ALLOW(arch_prctl), ALLOW(set_tid_address), ALLOW(set_robust_list),
+        ALLOW(rseq),    ALLOW(prlimit64),  ALLOW(getrandom),       KILL};
     leave_proof();
+    char *arguments[] = {host_arguments[0], "exit_at_once", NULL}, *copied[1024] = {0};
+    for (size_t i = 0; environ[i] && i < COUNT_OF(copied) - 1; i++)
+        copied[i] = strdup(environ[i]);
+    pid_t child = fork();
     install_by_prctl(PROGRAM(with_loader));
-    execl(host_arguments[0], host_arguments[0], "exit_at_once", NULL);
+    if (child == 0)
+        execve(arguments[0], arguments, copied);
+    await_child(child);
+    execv(arguments[0], arguments);
 }
 
 /* libseccomp asks the kernel what it supports with calls like these. */

@@ -1,4 +1,6 @@
 /* Hosts for other guests: allocators, preloaded libraries and sanitizers. */
+#include <poll.h>
+
 #include "host.h"
 
 static void *allocate(UNUSED void *unused)
@@ -59,4 +61,30 @@ static void has_a_heap_overflow(void)
     exit(0);
 }
 
-HOSTS(HOST(allocates), HOST(is_counted), HOST(is_sanitized), HOST(has_a_heap_overflow))
+static volatile long unguarded;
+
+/* The relaxed flag orders the two writes without telling the sanitizer. */
+static void *write_unguarded(void *written)
+{
+    usleep(200);
+    unguarded = 1;
+    usleep(200);
+    __atomic_store_n((int *)written, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+static void has_a_data_race(void)
+{
+    static int written;
+    leave_proof();
+    pthread_t thread = start_thread(write_unguarded, &written);
+    while (!__atomic_load_n(&written, __ATOMIC_RELAXED))
+        unseen_sleep_us(200);
+    poll(NULL, 0, 1);
+    unguarded = 2;
+    join_thread(thread);
+    exit(0);
+}
+
+HOSTS(HOST(has_a_data_race), HOST(allocates), HOST(is_counted), HOST(is_sanitized),
+      HOST(has_a_heap_overflow))
