@@ -84,39 +84,40 @@ static void grow_buffer(struct log_writer *writer)
     PUBLISH(writer->slot->buffer, area);
 }
 
-/* Fills the last chunk, then goes on in `next`. */
-static void append_to_stream(struct log_writer *writer, struct iovec bytes, struct piece next)
+/* Moves as much of `bytes` as fits to the stream's last chunk. */
+static void fill_chunk(struct log_writer *writer, struct iovec *bytes)
 {
-    for (size_t done = 0; done < bytes.iov_len;) {
-        if (!writer->chunk_room) {
-            if (writer->chunk)
-                space_unmap(writer->chunk, CHUNK_SIZE);
-            space_publish(next, LOG_CHUNK_STREAM, CHUNK_SIZE, writer->slot_offset,
-                          writer->streamed);
-            writer->chunk = next.start;
-            writer->chunk_room = CHUNK_SIZE - sizeof(struct log_chunk);
-        }
-        size_t left = bytes.iov_len - done;
-        size_t part = left < writer->chunk_room ? left : writer->chunk_room;
-        memcpy(writer->chunk + CHUNK_SIZE - writer->chunk_room, (char *)bytes.iov_base + done,
-               part);
-        writer->chunk_room -= part;
-        writer->streamed += part;
-        done += part;
-    }
+    size_t size = bytes->iov_len < writer->chunk_room ? bytes->iov_len : writer->chunk_room;
+    if (!size)
+        return;
+    memcpy(writer->chunk + CHUNK_SIZE - writer->chunk_room, bytes->iov_base, size);
+    writer->chunk_room -= size;
+    writer->streamed += size;
+    *bytes = (struct iovec){(char *)bytes->iov_base + size, bytes->iov_len - size};
+}
+
+static void begin_chunk(struct log_writer *writer, struct piece piece)
+{
+    if (writer->chunk)
+        space_unmap(writer->chunk, CHUNK_SIZE);
+    space_publish(piece, LOG_CHUNK_STREAM, CHUNK_SIZE, writer->slot_offset, writer->streamed);
+    writer->chunk = piece.start;
+    writer->chunk_room = CHUNK_SIZE - sizeof(struct log_chunk);
 }
 
 static bool store_frame(void *context, struct iovec head, struct iovec body)
 {
     struct log_writer *writer = context;
-    struct piece next = {0};
     if (head.iov_len + body.iov_len > writer->chunk_room) {
-        next = space_take_limited(CHUNK_SIZE);
+        struct piece next = space_take_limited(CHUNK_SIZE);
         if (!next.start)
             return false;
+        fill_chunk(writer, &head);
+        fill_chunk(writer, &body);
+        begin_chunk(writer, next);
     }
-    append_to_stream(writer, head, next);
-    append_to_stream(writer, body, next);
+    fill_chunk(writer, &head);
+    fill_chunk(writer, &body);
     return true;
 }
 

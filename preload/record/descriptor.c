@@ -87,7 +87,7 @@ static OUT_OF_LINE uint32_t name_file(struct thread *thread, int fd)
 static OUT_OF_LINE union entry examine(struct thread *thread, int fd, bool with_peer)
 {
     union entry old = cached(fd);
-    struct stat status;
+    struct stat status = {0};
     long result = SYS(SYS_fstat, fd, &status);
     if (result == -EPERM) /* the kernel cannot be asked */
         return old.known ? old : (union entry){.may_block = true};

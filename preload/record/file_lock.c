@@ -33,7 +33,7 @@ static void set_extent(struct file_range *range, int64_t start, int64_t length)
 struct file_range file_lock_range(int fd, enum file_lock_scheme scheme, const struct flock *request)
 {
     struct file_range range = {.end = UINT64_MAX, .fd = fd, .scheme = scheme};
-    struct stat status;
+    struct stat status = {0};
     if (SYS(SYS_fstat, fd, &status) < 0)
         return range;
     if (scheme != FILE_LOCK_WHOLE) {

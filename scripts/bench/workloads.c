@@ -174,7 +174,7 @@ static void contended_empty(long count)
 static void take_turns(long count)
 {
     static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-    static int players, turn;
+    static volatile int players, turn;
     pthread_mutex_lock(&outer);
     int own = players++ % 2;
     while (count--) {
