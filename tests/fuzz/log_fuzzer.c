@@ -135,7 +135,7 @@ static void report(const char *path, struct filters filters)
     analysis_run(profile);
     text_print_summary(&(struct terminal){sink, false}, profile, 10);
     report_json_write(sink, profile, UINT64_MAX);
-    html_write_report(sink, profile, NULL);
+    html_write_report(sink, profile, (struct page_sources){0});
     trace_write(sink, profile, (struct export_options){VIEW_COUNT, true});
     for (enum view view = 0; view < VIEW_COUNT; view++)
         folded_write(sink, profile, (struct export_options){view, true});
