@@ -52,7 +52,7 @@ static const char *clause(struct profile *profile, const struct blocker *before,
     if (!held)
         return profile_printf(profile, "%s %s in %s", who, wish(profile, step), where);
     if (step->kind == BLOCKER_HOLDER && held->lock == step->held->lock)
-        return profile_printf(profile, "%s holds one %s and waits for another in %s", who,
+        return profile_printf(profile, "%s holds one lock of %s and waits for another in %s", who,
                               held->lock->name, where);
     return profile_printf(profile, "%s %s %s and %s in %s", who,
                           held->flags & LOG_HOLD_READ ? "reads" : "holds", held->lock->name,

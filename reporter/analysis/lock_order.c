@@ -229,7 +229,7 @@ static void describe(struct profile *profile, struct finding *finding, GString *
         g_string_append_printf(text, "%s took %s and then %s in %s", who, first->name, second->name,
                                where);
     else
-        g_string_append_printf(text, "%s took two of %s in %s order in %s", who, first->name,
+        g_string_append_printf(text, "%s took two locks of %s in %s order in %s", who, first->name,
                                finding->threads->len == 0 ? "one" : "another", where);
     finding_add_thread(finding, nesting->event->thread);
     finding_add_lock(finding, first);

@@ -275,7 +275,7 @@ static void report(struct profile *profile, const struct pool *pool, const struc
     finding->message = profile_printf(
         profile, "All %s workers of %s were blocked at once for %s%s, %s%s in %s.", COUNT(size),
         pool_phrase(profile, pool, NULL), DURATION(total_ns), repeats,
-        causes->len > 1 ? "mostly " : "", what(profile, worst), stack_site_text(worst->stack));
+        causes->len > 1 ? "mostly " : "", what(profile, worst), phrase_site_and_caller(profile, worst->stack));
     finding->fix = fix_for(profile, worst);
 }
 
