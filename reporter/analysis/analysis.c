@@ -6,7 +6,8 @@
 
 /* A later one sees the findings of those before it. */
 static void (*const detectors[])(struct profile *) = {
-    detect_deadlocks, detect_forked_locks,
+    detect_deadlocks,
+    detect_forked_locks,
     detect_starved_pools,
     detect_abandoned_locks,
     detect_misuse,

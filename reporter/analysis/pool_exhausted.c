@@ -272,10 +272,11 @@ static void report(struct profile *profile, const struct pool *pool, const struc
                               ? ""
                               : profile_printf(profile, " (%s times, longest %s)",
                                                COUNT(stretches->len), DURATION(longest_ns));
-    finding->message = profile_printf(
-        profile, "All %s workers of %s were blocked at once for %s%s, %s%s in %s.", COUNT(size),
-        pool_phrase(profile, pool, NULL), DURATION(total_ns), repeats,
-        causes->len > 1 ? "mostly " : "", what(profile, worst), phrase_site_and_caller(profile, worst->stack));
+    finding->message =
+        profile_printf(profile, "All %s workers of %s were blocked at once for %s%s, %s%s in %s.",
+                       COUNT(size), pool_phrase(profile, pool, NULL), DURATION(total_ns), repeats,
+                       causes->len > 1 ? "mostly " : "", what(profile, worst),
+                       phrase_site_and_caller(profile, worst->stack));
     finding->fix = fix_for(profile, worst);
 }
 

@@ -75,7 +75,7 @@ struct activity {
     uint64_t awaited_queue;
     const struct stack *submitted_at;
     bool shared; /* `lock` is the same in other processes */
-    bool idle; /* set by the analysis: this is how it waits for work */
+    bool idle;   /* set by the analysis: this is how it waits for work */
 };
 
 /* A recent use of a condition, semaphore or futex, however short. */

@@ -105,12 +105,14 @@ Test(deadlock, goes_through_a_wait_for_a_child)
 
 Test(deadlock, finds_a_child_forked_while_another_thread_held_its_lock)
 {
-    expect_deadlock((struct deadlock){"held_at_fork", 3, "main", "", "thread holder", "posix_spawn"});
+    expect_deadlock(
+        (struct deadlock){"held_at_fork", 3, "main", "", "thread holder", "posix_spawn"});
 }
 
 Test(deadlock, finds_a_child_that_locks_what_it_inherited)
 {
-    expect_deadlock((struct deadlock){"relock_after_fork", 2, "main", "", "its own hands", "Release lock_a"});
+    expect_deadlock(
+        (struct deadlock){"relock_after_fork", 2, "main", "", "its own hands", "Release lock_a"});
 }
 
 Test(deadlock, is_not_a_wait_for_the_thread_that_inherited_the_lock)

@@ -94,5 +94,8 @@ Test(real_programs, python)
     process_wait_for_line(python, "resting");
     assert_sound(python->runs);
     process_kill(python, SIGKILL);
+    assert_contains(
+        json_text_at(report_finding(report_json(python->runs, NULL), "blind-spot"), "message"),
+        "Python");
     assert_sound(python->runs);
 }

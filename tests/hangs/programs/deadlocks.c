@@ -323,8 +323,9 @@ static void busy(void)
     wait_to_be_killed();
 }
 
-PLAY_SCENARIOS(SCENARIO(two_mutexes), SCENARIO(ring), SCENARIO(held_at_fork), SCENARIO(relock_after_fork), SCENARIO(inherited_and_wanted), SCENARIO(relock), SCENARIO(upgrade),
-               SCENARIO(reader_and_writer), SCENARIO(reread_behind_writer),
+PLAY_SCENARIOS(SCENARIO(two_mutexes), SCENARIO(ring), SCENARIO(held_at_fork),
+               SCENARIO(relock_after_fork), SCENARIO(inherited_and_wanted), SCENARIO(relock),
+               SCENARIO(upgrade), SCENARIO(reader_and_writer), SCENARIO(reread_behind_writer),
                SCENARIO(join_under_lock), SCENARIO(join_a_condition_waiter), SCENARIO(files),
                SCENARIO(shared_mutexes), SCENARIO(child_wants_parents_file), SCENARIO(timed_cycle),
                SCENARIO(chain), SCENARIO(mutex_as_semaphore), SCENARIO(flock_upgrades),

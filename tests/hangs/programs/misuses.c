@@ -181,8 +181,9 @@ static void two_mutexes_in_turn(void)
     finish_waiter(start_waiter(&other_lock));
 }
 
-PLAY_SCENARIOS(SCENARIO(abandoned), SCENARIO(abandoned_and_wanted), SCENARIO(held_at_exit), SCENARIO(shared_and_abandoned), SCENARIO(robust),
-               SCENARIO(released_by_a_destructor), SCENARIO(released_after_its_thread_ended),
-               SCENARIO(last_thread_holds), SCENARIO(released_on_both_sides_of_a_fork), SCENARIO(unlock_twice), SCENARIO(unlock_by_another),
-               SCENARIO(destroy_while_held), SCENARIO(two_mutexes_at_once),
-               SCENARIO(two_mutexes_in_turn))
+PLAY_SCENARIOS(SCENARIO(abandoned), SCENARIO(abandoned_and_wanted), SCENARIO(held_at_exit),
+               SCENARIO(shared_and_abandoned), SCENARIO(robust), SCENARIO(released_by_a_destructor),
+               SCENARIO(released_after_its_thread_ended), SCENARIO(last_thread_holds),
+               SCENARIO(released_on_both_sides_of_a_fork), SCENARIO(unlock_twice),
+               SCENARIO(unlock_by_another), SCENARIO(destroy_while_held),
+               SCENARIO(two_mutexes_at_once), SCENARIO(two_mutexes_in_turn))
