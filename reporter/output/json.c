@@ -45,28 +45,53 @@ json_t *report_json_add_timing(json_t *object, const struct timing *timing)
     return object;
 }
 
-/* Makes the JSON of one element of a list; `top` cuts the lists inside it. */
-typedef json_t *row_writer(const void *row, uint64_t top);
+/* The report is printed a row at a time, each on its own line and freed before the next is made:
+ * as one tree, its frames could take gigabytes. */
+struct printer {
+    FILE *file;
+    uint64_t top; /* cuts each list */
+    int indent;   /* of the list's key */
+};
 
-static json_t *list_json(const GPtrArray *rows, row_writer *write_row, uint64_t top)
+typedef void row_printer(struct printer printer, const void *row);
+
+static void print_after(FILE *file, const char *before, json_t *value)
 {
-    json_t *list = json_array();
-    for (guint i = 0; i < rows->len && i < top; i++)
-        json_array_append_new(list, write_row(rows->pdata[i], top));
-    return list;
+    fputs(before, file);
+    json_dumpf(value, file, JSON_ENCODE_ANY);
+    json_decref(value);
 }
 
-static json_t *waiter_json(const void *row, G_GNUC_UNUSED uint64_t top)
+/* Leaves the object open, for lists to follow. */
+static void print_members(FILE *file, json_t *object)
+{
+    fputc('{', file);
+    json_dumpf(object, file, JSON_EMBED);
+    json_decref(object);
+}
+
+static void print_list(struct printer printer, const char *key, const GPtrArray *rows,
+                       row_printer *print_row)
+{
+    fprintf(printer.file, ",\n%*s\"%s\": [", printer.indent, "", key);
+    for (guint i = 0; i < rows->len && i < printer.top; i++) {
+        fprintf(printer.file, "%s\n%*s", i ? "," : "", printer.indent + 2, "");
+        print_row((struct printer){printer.file, printer.top, printer.indent + 4}, rows->pdata[i]);
+    }
+    fputc(']', printer.file);
+}
+
+static void print_waiter(struct printer printer, const void *row)
 {
     const struct waiter *waiter = row;
     json_t *object = json_object();
     SET(object, "call", json_string(call_name(waiter->call)));
     report_json_add_timing(object, &waiter->wait);
     SET(object, "stack", report_json_stack(waiter->stack));
-    return object;
+    print_after(printer.file, "", object);
 }
 
-static json_t *holder_json(const void *row, G_GNUC_UNUSED uint64_t top)
+static void print_holder(struct printer printer, const void *row)
 {
     const struct holder *holder = row;
     json_t *object = json_object();
@@ -74,15 +99,15 @@ static json_t *holder_json(const void *row, G_GNUC_UNUSED uint64_t top)
     SET(object, "caused_ns", report_json_figure(holder->caused_ns));
     SET(object, "stack", report_json_stack(holder->stack));
     SET(object, "acquired_at", report_json_stack(holder->acquired_at));
-    return object;
+    print_after(printer.file, "", object);
 }
 
-static json_t *hold_site_json(const void *row, G_GNUC_UNUSED uint64_t top)
+static void print_hold_site(struct printer printer, const void *row)
 {
     const struct hold_site *site = row;
     json_t *object = report_json_add_timing(json_object(), &site->hold);
     SET(object, "acquired_at", report_json_stack(site->acquired_at));
-    return object;
+    print_after(printer.file, "", object);
 }
 
 static json_t *wait_json(const struct lock *lock)
@@ -109,7 +134,7 @@ static json_t *hold_json(const struct lock *lock)
     return object;
 }
 
-static json_t *lock_json(const void *row, uint64_t top)
+static void print_lock(struct printer printer, const void *row)
 {
     const struct lock *lock = row;
     json_t *object = json_object();
@@ -123,13 +148,14 @@ static json_t *lock_json(const void *row, uint64_t top)
     SET(object, "wait", wait_json(lock));
     SET(object, "hold", hold_json(lock));
     SET(object, "origin", report_json_stack(lock->origin));
-    SET(object, "waiters", list_json(lock->waiters, waiter_json, top));
-    SET(object, "holders", list_json(lock->holders, holder_json, top));
-    SET(object, "hold_sites", list_json(lock->hold_sites, hold_site_json, top));
-    return object;
+    print_members(printer.file, object);
+    print_list(printer, "waiters", lock->waiters, print_waiter);
+    print_list(printer, "holders", lock->holders, print_holder);
+    print_list(printer, "hold_sites", lock->hold_sites, print_hold_site);
+    fputc('}', printer.file);
 }
 
-static json_t *pin_json(const void *row, G_GNUC_UNUSED uint64_t top)
+static void print_pin(struct printer printer, const void *row)
 {
     const struct pin *pin = row;
     json_t *object = json_object();
@@ -149,19 +175,19 @@ static json_t *pin_json(const void *row, G_GNUC_UNUSED uint64_t top)
     SET(object, "stripped", json_boolean(pin->stripped));
     SET(object, "stack", report_json_stack(pin->stack));
     SET(object, "acquired_at", report_json_stack(pin->acquired_at));
-    return object;
+    print_after(printer.file, "", object);
 }
 
-static json_t *waker_json(const void *row, G_GNUC_UNUSED uint64_t top)
+static void print_waker(struct printer printer, const void *row)
 {
     const struct waker *waker = row;
     json_t *object = json_object();
     SET(object, "total_ns", report_json_figure(waker->total_ns));
     SET(object, "stack", report_json_stack(waker->stack));
-    return object;
+    print_after(printer.file, "", object);
 }
 
-static json_t *block_json(const void *row, uint64_t top)
+static void print_block(struct printer printer, const void *row)
 {
     const struct block *block = row;
     json_t *object = json_object();
@@ -170,8 +196,9 @@ static json_t *block_json(const void *row, uint64_t top)
     report_json_add_timing(object, &block->timing);
     SET(object, "idle", json_boolean(block->idle));
     SET(object, "stack", report_json_stack(block->stack));
-    SET(object, "woken_by", list_json(block->woken_by, waker_json, top));
-    return object;
+    print_members(printer.file, object);
+    print_list(printer, "woken_by", block->woken_by, print_waker);
+    fputc('}', printer.file);
 }
 
 json_t *report_json_finding(const struct finding *finding)
@@ -203,9 +230,9 @@ json_t *report_json_finding(const struct finding *finding)
     return object;
 }
 
-static json_t *finding_json(const void *row, G_GNUC_UNUSED uint64_t top)
+static void print_finding(struct printer printer, const void *row)
 {
-    return report_json_finding(row);
+    print_after(printer.file, "", report_json_finding(row));
 }
 
 static json_t *processes_json(const struct profile *profile)
@@ -241,9 +268,9 @@ static json_t *filters_json(const struct filters *filters)
     return object;
 }
 
-static json_t *warning_json(const void *row, G_GNUC_UNUSED uint64_t top)
+static void print_warning(struct printer printer, const void *row)
 {
-    return json_string(row);
+    print_after(printer.file, "", json_string(row));
 }
 
 void report_json_print(FILE *file, json_t *value)
@@ -251,24 +278,6 @@ void report_json_print(FILE *file, json_t *value)
     json_dumpf(value, file, JSON_INDENT(2) | JSON_ENCODE_ANY);
     fputc('\n', file);
     json_decref(value);
-}
-
-static void print_after(FILE *file, const char *before, json_t *value)
-{
-    fputs(before, file);
-    json_dumpf(value, file, JSON_ENCODE_ANY);
-    json_decref(value);
-}
-
-/* A row a line, each freed before the next is made: a report can have a million frames. */
-static void print_rows(FILE *file, const char *key, const GPtrArray *rows, row_writer *write_row,
-                       uint64_t top)
-{
-    fprintf(file, ",\n  \"%s\": [", key);
-    guint count = MIN(rows->len, top);
-    for (guint i = 0; i < count; i++)
-        print_after(file, i ? ",\n    " : "\n    ", write_row(rows->pdata[i], top));
-    fputs(count ? "\n  ]" : "]", file);
 }
 
 void report_json_write(FILE *file, const struct profile *profile, uint64_t top)
@@ -280,10 +289,11 @@ void report_json_write(FILE *file, const struct profile *profile, uint64_t top)
     print_after(file, ",\n  \"top\": ", report_json_figure(top));
     print_after(file, ",\n  \"dropped_events\": ", report_json_figure(profile->dropped_events));
     print_after(file, ",\n  \"processes\": ", processes_json(profile));
-    print_rows(file, "warnings", profile->warnings, warning_json, UINT64_MAX);
-    print_rows(file, "findings", profile->findings, finding_json, UINT64_MAX);
-    print_rows(file, "pins", profile->pins, pin_json, top);
-    print_rows(file, "locks", profile->locks, lock_json, top);
-    print_rows(file, "blocks", profile->blocks, block_json, top);
+    struct printer whole = {file, UINT64_MAX, 2}, cut = {file, top, 2};
+    print_list(whole, "warnings", profile->warnings, print_warning);
+    print_list(whole, "findings", profile->findings, print_finding);
+    print_list(cut, "pins", profile->pins, print_pin);
+    print_list(cut, "locks", profile->locks, print_lock);
+    print_list(cut, "blocks", profile->blocks, print_block);
     fputs("\n}\n", file);
 }
