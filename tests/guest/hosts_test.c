@@ -8,7 +8,9 @@ HOST_TEST(processes, forks_among_threads)
 HOST_TEST(processes, forks_from_a_thread)
 HOST_TEST(processes, forks_while_the_loader_is_locked)
 HOST_TEST(processes, forks_without_handlers)
+HOST_TEST(processes, forks_while_threads_start)
 HOST_TEST(processes, vforks)
+HOST_TEST(processes, vforks_a_child_that_confines_itself)
 HOST_TEST(processes, vforks_and_redirects)
 HOST_TEST(processes, spawns)
 HOST_TEST(processes, spawns_with_its_own_environment)
@@ -27,6 +29,7 @@ HOST_TEST(confined, changes_folder)
 HOST_TEST(confined, changes_root)
 HOST_TEST(confined, drops_root)
 HOST_TEST(confined, changes_root_and_drops_it)
+HOST_TEST(confined, starts_hundreds_of_threads_and_children_in_a_jail)
 HOST_TEST(confined, masks_every_permission)
 HOST_TEST(confined, limits_file_size)
 HOST_TEST(confined, exhausts_its_address_space)
@@ -55,6 +58,7 @@ HOST_TEST(signalled, keeps_signals_pending)
 HOST_TEST(stacks, has_small_stacks)
 HOST_TEST(stacks, moves_fibers_between_threads)
 HOST_TEST(stacks, moves_a_fiber_that_holds_a_lock)
+HOST_TEST(stacks, switches_fibers_inside_a_call)
 HOST_TEST(stacks, runs_generated_code)
 HOST_TEST(stacks, has_missing_and_wrong_unwind_rules)
 
@@ -155,15 +159,24 @@ Test(threads, has_100000_short_threads)
     cr_assert_eq(json_int_at(report_lock(report, "count_lock"), "acquisitions"), 100000);
 }
 
-Test(plugins, reloads_at_one_address)
+static void assert_twins_kept_apart(const json_t *report, int loads)
 {
-    json_t *report = COMPARE("plugins", "reloads_at_one_address");
     for (const char *const *twin = ARGS("castor", "pollux"); *twin; twin++) {
         const char *lock = text_format("%s_lock", *twin);
         json_t *pin = report_pin(report, lock, "usleep");
-        cr_assert_eq(json_int_at(report_lock(report, lock), "acquisitions"), 10);
-        cr_assert_eq(json_int_at(pin, "count"), 10);
+        cr_assert_eq(json_int_at(report_lock(report, lock), "acquisitions"), loads);
+        cr_assert_eq(json_int_at(pin, "count"), loads);
         cr_assert_str_eq(json_text_at(pin, "stack.0.function"), text_format("%s_sleeps", *twin));
         cr_assert_str_eq(json_text_at(pin, "stack.2.function"), "run_and_unload");
     }
+}
+
+Test(plugins, reloads_at_one_address)
+{
+    assert_twins_kept_apart(COMPARE("plugins", "reloads_at_one_address"), 10);
+}
+
+Test(plugins, reloads_in_two_threads)
+{
+    assert_twins_kept_apart(COMPARE("plugins", "reloads_in_two_threads"), 100);
 }

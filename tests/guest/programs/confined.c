@@ -95,6 +95,15 @@ static void changes_root_and_drops_it(void)
     drops_root();
 }
 
+/* As a forking server does, for as long as it runs. */
+static void starts_hundreds_of_threads_and_children_in_a_jail(void)
+{
+    mkdir("jail", 0755);
+    enter_jail();
+    for (int i = 0; i < 30; i++)
+        prove_in_threads_and_forks();
+}
+
 static void masks_every_permission(void)
 {
     umask(0777);
@@ -146,5 +155,6 @@ static void locks_its_memory(void)
 
 HOSTS(HOST(closes_every_descriptor), HOST(closes_its_standard_streams),
       HOST(exhausts_its_descriptors), HOST(changes_folder), HOST(changes_root), HOST(drops_root),
-      HOST(changes_root_and_drops_it), HOST(masks_every_permission), HOST(limits_file_size),
-      HOST(exhausts_its_address_space), HOST(allocates_most_of_its_limit), HOST(locks_its_memory))
+      HOST(changes_root_and_drops_it), HOST(starts_hundreds_of_threads_and_children_in_a_jail),
+      HOST(masks_every_permission), HOST(limits_file_size), HOST(exhausts_its_address_space),
+      HOST(allocates_most_of_its_limit), HOST(locks_its_memory))

@@ -41,6 +41,21 @@ static void reloads_at_one_address(void)
     note("the address was reused: %d", same > 0);
 }
 
+static void *reload_often(void *name)
+{
+    for (int i = 0; i < 100; i++)
+        run_and_unload(name);
+    return NULL;
+}
+
+/* One library can take the other's place before the first thread is back from dlclose. */
+static void reloads_in_two_threads(void)
+{
+    pthread_t thread = start_thread(reload_often, "libcastor.so");
+    reload_often("libpollux.so");
+    join_thread(thread);
+}
+
 static void reads_dlerror_late(void)
 {
     CHECK(!dlopen("libabsent.so", RTLD_NOW));
@@ -62,5 +77,5 @@ static void looks_for_symbols(void)
     OBSERVE(dlopen("libcastor.so", RTLD_NOW) != NULL);
 }
 
-HOSTS(HOST(unwinds_through_a_cxx_plugin), HOST(reloads_at_one_address), HOST(reads_dlerror_late),
-      HOST(looks_for_symbols))
+HOSTS(HOST(unwinds_through_a_cxx_plugin), HOST(reloads_at_one_address),
+      HOST(reloads_in_two_threads), HOST(reads_dlerror_late), HOST(looks_for_symbols))

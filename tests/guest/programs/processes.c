@@ -1,7 +1,10 @@
 /* Hosts that start, replace and end processes in every way. */
 #include <link.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 
 #include "host.h"
 
@@ -138,6 +141,20 @@ static void vforks_and_redirects(void)
     await_child(child);
 }
 
+/* What the child gives up, in its parent's memory, the parent still has. */
+static void vforks_a_child_that_confines_itself(void)
+{
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    pid_t child = vfork();
+    if (child == 0) {
+        closefrom(0);
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+        _exit(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow}));
+    }
+    await_child(child);
+    in_child(prove_and_note);
+}
+
 static void spawns(void)
 {
     char *arguments[] = {host_arguments[0], "nothing", NULL};
@@ -219,6 +236,15 @@ static void *start_threads_for_ever(UNUSED void *unused)
     return NULL;
 }
 
+/* Each fork copies other threads half way through their first calls. */
+static void forks_while_threads_start(void)
+{
+    start_thread(start_threads_for_ever, NULL);
+    for (int i = 0; i < 50; i++)
+        in_child(prove_in_thread);
+    exit(0);
+}
+
 static void exits_while_threads_run(void)
 {
     for (int i = 0; i < 4; i++)
@@ -287,6 +313,7 @@ static void lists_its_environment(void)
 
 HOSTS(HOST(nothing), HOST(forks), HOST(forks_among_threads), HOST(forks_from_a_thread),
       HOST(forks_while_the_loader_is_locked), HOST(forks_without_handlers), HOST(vforks),
+      HOST(vforks_a_child_that_confines_itself), HOST(forks_while_threads_start),
       HOST(vforks_and_redirects), HOST(spawns), HOST(spawns_with_its_own_environment),
       HOST(fails_to_exec), HOST(execs), HOST(becomes_a_daemon), HOST(exits_while_threads_run),
       HOST(leaves_main_by_pthread_exit), HOST(unshares), HOST(has_two_children_with_one_pid),

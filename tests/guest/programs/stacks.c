@@ -130,6 +130,34 @@ static void moves_a_fiber_that_holds_a_lock(void)
     pthread_mutex_unlock(&shared_lock);
 }
 
+static void yield_from_handler(UNUSED int number)
+{
+    swapcontext(&fiber, &carrier);
+}
+
+static void sleep_until_preempted(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    OBSERVE(sigsuspend(&none));
+    prove_and_yield();
+}
+
+/* A scheduler preempts a fiber in a call, and the call returns on another thread. */
+static void switches_fibers_inside_a_call(void)
+{
+    sigset_t preemption;
+    sigemptyset(&preemption);
+    sigaddset(&preemption, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &preemption, NULL);
+    signal(SIGUSR1, yield_from_handler);
+    raise(SIGUSR1);
+    make_fiber(sleep_until_preempted);
+    carry_fiber(NULL);
+    leave_proof();
+    join_thread(start_thread(carry_fiber, NULL));
+}
+
 /* Calls its first argument with its second in the frame pointer, as compilers of other languages
  * feel free to. It has no unwind rules, and is position-independent. */
 __asm__(".text\n"
@@ -189,4 +217,5 @@ static void has_missing_and_wrong_unwind_rules(void)
 
 HOSTS(HOST(has_small_stacks), HOST(has_a_very_deep_stack), HOST(has_frames_of_varying_size),
       HOST(moves_fibers_between_threads), HOST(moves_a_fiber_that_holds_a_lock),
-      HOST(runs_generated_code), HOST(has_missing_and_wrong_unwind_rules))
+      HOST(switches_fibers_inside_a_call), HOST(runs_generated_code),
+      HOST(has_missing_and_wrong_unwind_rules))
