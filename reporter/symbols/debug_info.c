@@ -220,6 +220,22 @@ static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *inlined,
     return false;
 }
 
+static Dwarf_Word number_in(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+    return number;
+}
+
+/* gcc can split a function and inline one part into the other, as a call at the function's name. */
+static bool is_part_of(Dwarf_Die *inlined, Dwarf_Die *caller)
+{
+    return number_in(inlined, DW_AT_call_line) == number_in(caller, DW_AT_decl_line) &&
+           number_in(inlined, DW_AT_call_column) == number_in(caller, DW_AT_decl_column) &&
+           g_strcmp0(dwarf_diename(inlined), dwarf_diename(caller)) == 0;
+}
+
 static bool has_namespaces(struct unit *unit)
 {
     int language = dwarf_srclang(&unit->body);
@@ -245,6 +261,8 @@ void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames
     while (depth < MAX_NESTING && find_inlined(&calls[depth - 1], address, &calls[depth], 0))
         depth++;
     while (depth-- > 0) {
+        if (depth > 0 && is_part_of(&calls[depth], &calls[depth - 1]))
+            continue;
         frame.function = function_name(info->function_names, &calls[depth], has_namespaces(unit));
         frame.inlined = depth > 0;
         g_array_append_val(frames, frame);

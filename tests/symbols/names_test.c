@@ -142,3 +142,13 @@ Test(names, never_come_from_code_that_the_linker_discarded)
         text_format("main subjects/discarded.c:%d", subject_line("discarded.c", "in main"));
     cr_assert(strcmp(frames, right) == 0 || strcmp(frames, "main ?:0") == 0, "%s", frames);
 }
+
+Test(names, a_function_that_gcc_split_and_rejoined_is_one_frame)
+{
+    struct subject app = subject_build("gcc -g -O2", "split.c");
+    assert_text(frames_at(subject_module(&app, NULL, NULL), &app, "part"),
+                text_format("settle subjects/split.c:%d < main subjects/split.c:%d",
+                            subject_line("split.c", "in settle"),
+                            subject_line("split.c", "in main")),
+                "gcc");
+}
