@@ -14,11 +14,24 @@ static void forget_module(uintptr_t start, uintptr_t end)
     locks_forget(start, end);
 }
 
+static __thread uint8_t closing; /* how many calls to dlclose the thread is in */
+
 EXPORT int dlclose(void *library)
 {
+    closing++;
     int result = REAL(dlclose)(library);
-    modules_prune(forget_module);
+    closing--;
+    modules_prune(0, forget_module);
     return result;
+}
+
+/* A library's last act, with the loader locked. Once dlclose returns, another thread may already be
+ * running another library at the same address. */
+EXPORT void __cxa_finalize(void *library_data)
+{
+    REAL(__cxa_finalize)(library_data);
+    if (closing)
+        modules_prune((uintptr_t)library_data, forget_module);
 }
 
 #define JUMP_HOOK(name)                                         \

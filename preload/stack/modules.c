@@ -156,12 +156,13 @@ static bool is_loaded(const struct module *module)
            (uintptr_t)found.dlfo_map_end == module->end;
 }
 
-void modules_prune(void (*gone)(uintptr_t start, uintptr_t end))
+void modules_prune(uintptr_t leaving, void (*gone)(uintptr_t start, uintptr_t end))
 {
     for (size_t i = 0; i < LOAD(module_count); i++) {
         struct module *module = &modules[i];
         uintptr_t start = OBSERVE(module->start);
-        if (!start || is_loaded(module) || !REPLACE(module->start, start, 0))
+        bool is_leaving = leaving >= start && leaving < module->end;
+        if (!start || (!is_leaving && is_loaded(module)) || !REPLACE(module->start, start, 0))
             continue;
         gone(start, module->end);
         STORE(ids[i], 0);

@@ -13,5 +13,6 @@ extern HIDDEN uint32_t modules_epoch;
 
 struct module_place modules_locate(struct log_writer *writer, uintptr_t address);
 
-/* Forgets those that are no longer loaded, calling `gone` with each one's addresses. */
-void modules_prune(void (*gone)(uintptr_t start, uintptr_t end));
+/* Forgets those that are no longer loaded, and any that holds the address `leaving`. It calls
+ * `gone` with each one's addresses. */
+void modules_prune(uintptr_t leaving, void (*gone)(uintptr_t start, uintptr_t end));
