@@ -50,6 +50,15 @@ uint32_t numbering_pair(struct numbering *numbering, uint32_t first, uint32_t se
     return found ? found - 1 : add_key(numbering, pair);
 }
 
+/* Most nodes of a tree of stacks come right after their parent, and need no place in the table. */
+uint32_t numbering_child(struct numbering *tree, uint32_t parent, uint32_t label)
+{
+    void *pair = numbering_pair_key(parent, label);
+    if (parent + 1 == tree->keys->len)
+        g_ptr_array_add(tree->keys, pair);
+    return tree->keys->pdata[parent + 1] == pair ? parent + 1 : numbering_pair(tree, parent, label);
+}
+
 uint32_t numbering_first(const struct numbering *numbering, uint32_t number)
 {
     return (uintptr_t)numbering->keys->pdata[number] >> 32;

@@ -16,6 +16,8 @@ void numbering_clear(struct numbering *numbering);
 
 uint32_t numbering_string(struct numbering *numbering, const char *text);
 uint32_t numbering_pair(struct numbering *numbering, uint32_t first, uint32_t second);
+/* For a tree, whose pairs are an earlier pair's number and a label. */
+uint32_t numbering_child(struct numbering *tree, uint32_t parent, uint32_t label);
 
 /* The halves of the pair with this number. */
 uint32_t numbering_first(const struct numbering *numbering, uint32_t number);

@@ -39,7 +39,7 @@ function watchOpening() {
 }
 
 /** Each action is timed until its canvas has been rasterised, which reading a pixel forces. */
-function timeActions() {
+async function timeActions() {
   const graph = document.querySelector("#graph");
   const time = (act) => {
     const start = performance.now();
@@ -55,11 +55,13 @@ function timeActions() {
   };
   const zooms = () => [1, 3, 5, 7, 9, 5, 0].map((row) => time(() => zoomTo(row)));
   const click = (selector) => time(() => document.querySelector(selector).click());
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const search = document.querySelector("#search");
   return {
     "zoom, slowest": Math.max(...zooms()),
     "change view": click("[data-view=waits]"),
-    "zoom to waiter, slowest": Math.max(...zooms()),
+    // As long as it takes to move the pointer from the tab to a frame.
+    "zoom to waiter, slowest": await pause(400).then(() => Math.max(...zooms())),
     invert: click("#invert"),
     search: time(() => {
       search.value = "step_1";

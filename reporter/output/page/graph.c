@@ -89,18 +89,8 @@ static void add_sample(struct builder *builder, const struct sample *sample)
     };
     sample_path(sample, builder->steps);
     EACH_VALUE (const struct step, step, builder->steps)
-        added.node = numbering_pair(&graph->nodes, added.node, frame_of(builder, sample, step));
+        added.node = numbering_child(&graph->nodes, added.node, frame_of(builder, sample, step));
     g_array_append_val(graph->views[builder->view], added);
-}
-
-static void add_delay(struct graph *graph, uint32_t waiter, struct span span)
-{
-    span.row = numbering_pair(&graph->delay_pairs, waiter, span.row);
-    g_array_set_size(graph->delays, graph->delay_pairs.keys->len);
-    struct graph_delay *delay = &g_array_index(graph->delays, struct graph_delay, span.row);
-    delay->ns += span.ns;
-    delay->count += span.count;
-    spans_add(&graph->spans[DELAY_SPANS], span);
 }
 
 static void add_occurrence(void *context, const struct sample *sample,
@@ -115,11 +105,12 @@ static void add_occurrence(void *context, const struct sample *sample,
         .ns = occurrence->ns,
         .count = occurrence->count,
     };
+    if (occurrence->delay) {
+        const struct sample *waiter = samples_find_delayed(builder->waits, occurrence->delay);
+        span.row =
+            numbering_pair(&graph->delays, waiter ? waiter->index : UINT32_MAX, sample->index);
+    }
     spans_add(&graph->spans[builder->view], span);
-    const struct sample *waiter =
-        occurrence->delay ? samples_find_delayed(builder->waits, occurrence->delay) : NULL;
-    if (waiter)
-        add_delay(graph, waiter->index, span);
 }
 
 static void number_rows(GHashTable *rows, const GPtrArray *list)
@@ -168,8 +159,7 @@ static struct graph *graph_new(uint64_t origin_ns, uint64_t end_ns)
         .nodes = numbering_of_pairs(),
         .lock_ids = numbering_of_strings(),
         .lock_names = g_ptr_array_new(),
-        .delay_pairs = numbering_of_pairs(),
-        .delays = g_array_new(FALSE, TRUE, sizeof(struct graph_delay)),
+        .delays = numbering_of_pairs(),
         .sources = g_ptr_array_new_with_free_func((GDestroyNotify)samples_free),
     };
     numbering_string(&graph->places, "");
@@ -207,7 +197,7 @@ struct graph *graph_of_comparison(const struct profile *before, const struct pro
 void graph_free(struct graph *graph)
 {
     struct numbering *numberings[] = {&graph->labels, &graph->places,   &graph->frames,
-                                      &graph->nodes,  &graph->lock_ids, &graph->delay_pairs};
+                                      &graph->nodes,  &graph->lock_ids, &graph->delays};
     for (size_t i = 0; i < G_N_ELEMENTS(numberings); i++)
         numbering_clear(numberings[i]);
     for (enum view view = 0; view < VIEW_COUNT; view++)
@@ -215,7 +205,6 @@ void graph_free(struct graph *graph)
     for (size_t i = 0; i < G_N_ELEMENTS(graph->spans); i++)
         spans_clear(&graph->spans[i]);
     g_ptr_array_unref(graph->lock_names);
-    g_array_unref(graph->delays);
     g_ptr_array_unref(graph->sources);
     g_free(graph);
 }

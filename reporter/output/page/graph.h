@@ -5,7 +5,7 @@
 #include "output/page/spans.h"
 #include "output/sample_path.h"
 
-enum { GRAPH_ROOT = 0, DELAY_SPANS = VIEW_COUNT };
+enum { GRAPH_ROOT = 0 };
 
 struct graph_sample {
     const struct sample *sample;
@@ -14,11 +14,6 @@ struct graph_sample {
     int32_t lock; /* in `lock_names`, or -1 */
     int32_t row;  /* in the profile's pins or blocks, or -1 */
     bool before;
-};
-
-struct graph_delay {
-    uint64_t ns;
-    uint64_t count;
 };
 
 typedef struct graph {
@@ -33,11 +28,10 @@ typedef struct graph {
     struct numbering lock_ids;
     GPtrArray *lock_names; /* in a report, in the order of the profile's locks */
 
-    GArray *views[VIEW_COUNT];    /* struct graph_sample */
-    struct numbering delay_pairs; /* a sample of the waits, and one of the blame */
-    GArray *delays;               /* struct graph_delay, for each of those */
-    struct spans spans[DELAY_SPANS + 1];
-    GPtrArray *sources; /* struct samples */
+    GArray *views[VIEW_COUNT];      /* struct graph_sample */
+    struct numbering delays;        /* a sample of the waits, or -1, and one of the blame */
+    struct spans spans[VIEW_COUNT]; /* their rows are samples; in the blame view, delays */
+    GPtrArray *sources;             /* struct samples */
 } Graph;
 
 struct graph *graph_of_report(const struct profile *profile);

@@ -52,7 +52,7 @@ static struct tree tree_new(const struct graph *graph)
     for (uint32_t node = 1; node < count; node++) {
         uint32_t label = numbering_first(&graph->frames, numbering_second(&graph->nodes, node));
         uint32_t parent = tree.box_of_node[numbering_first(&graph->nodes, node)];
-        tree.box_of_node[node] = numbering_pair(&tree.boxes, parent, label);
+        tree.box_of_node[node] = numbering_child(&tree.boxes, parent, label);
     }
     return tree;
 }

@@ -4,12 +4,15 @@ import { find, make } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
 import { describeFrame, frameFigures } from "./flame_tooltip.js";
 import { formatDuration } from "./format.js";
-import { weightsWithin } from "./range.js";
+import { pathsOf } from "./paths.js";
+import { weighSpans } from "./range.js";
 import { Tree } from "./tree.js";
 
 /** @import {Data, ViewName} from "./data.js" */
 /** @import {TimeRange} from "./range.js" */
 /** @import {TreeNode} from "./tree.js" */
+
+const WHOLE_RUN = { from: 0, to: Infinity };
 
 export class Culprits {
   #data;
@@ -23,6 +26,13 @@ export class Culprits {
   /** @param {Data} data */
   constructor(data) {
     this.#data = data;
+  }
+
+  /** Unpacks what `show` needs, so that the first zoom is as quick as the rest. */
+  prepare() {
+    const { views, delays } = this.#data;
+    for (const samples of [views.waits, views.blame]) pathsOf(this.#data, samples);
+    weighSpans(delays.spans, delays.waits.length, WHOLE_RUN);
   }
 
   /**
@@ -41,10 +51,11 @@ export class Culprits {
     const other = view === "waits" ? "blame" : "waits";
     const isChosen = new Uint8Array(views[view].ns.length);
     for (const sample of chosen.samples) isChosen[sample] = 1;
-    const delayNs = weightsWithin(delays, range).ns;
+    const delayNs = weighSpans(delays.spans, delays.waits.length, range ?? WHOLE_RUN).ns;
+    const [here, there] = [delays[view], delays[other]];
     const ns = new Float64Array(views[other].ns.length);
     for (let i = 0; i < delayNs.length; i++) {
-      if (isChosen[delays[view][i]]) ns[delays[other][i]] += delayNs[i];
+      if (isChosen[here[i]]) ns[there[i]] += delayNs[i];
     }
     this.#tree = new Tree(this.#data, views[other], { ns, count: [] }, () => true, shape);
 

@@ -1,4 +1,6 @@
-// The data that page/data.c embeds. Big tables come as columns, which parse far faster than rows.
+// The data that page/data.c embeds. Big tables come as columns.
+
+import { defineLazily, unpack } from "./columns.js";
 
 export const FUNCTION = 0;
 export const UNDER_LOCK = 1;
@@ -11,11 +13,11 @@ export const GROUP = 4;
 /**
  * When a table's rows happened. A span is one event, or several that lie within one step.
  * @typedef {object} Spans
- * @property {number[]} row
- * @property {number[]} start embedded as the difference from the one before
- * @property {number[]} length
- * @property {number[]} gaps the part of `length` in which nothing happened
- * @property {number[]} count
+ * @property {Int32Array} row
+ * @property {Float64Array} start
+ * @property {Float64Array} length
+ * @property {Float64Array} gaps the part of `length` in which nothing happened
+ * @property {Float64Array} count
  */
 
 /**
@@ -27,24 +29,22 @@ export const GROUP = 4;
 /**
  * One view's weighted stacks.
  * @typedef {object} Samples
- * @property {number[]} node the innermost node of the stack
- * @property {number[]} thread or -1
- * @property {number[]} lock or -1
- * @property {number[]} row of the pins or blocks table, or -1
- * @property {number[]} idle 0 or 1
- * @property {number[]} ns
- * @property {number[]} count
- * @property {number[]} before in a comparison, 1 for a sample of the older run
+ * @property {Int32Array} node the innermost node of the stack
+ * @property {Int32Array} thread or -1
+ * @property {Int32Array} lock or -1
+ * @property {Int32Array} row of the pins or blocks table, or -1
+ * @property {Int32Array} idle 0 or 1
+ * @property {Float64Array} ns
+ * @property {Float64Array} count
+ * @property {Int32Array} before in a comparison, 1 for a sample of the older run
  * @property {Spans} spans
  */
 
 /**
  * Who delayed whom.
  * @typedef {object} Delays
- * @property {number[]} waits the waiter, as a sample of that view
- * @property {number[]} blame the holder, as a sample of that view
- * @property {number[]} ns
- * @property {number[]} count
+ * @property {Int32Array} waits the waiter, as a sample of that view, or -1
+ * @property {Int32Array} blame the holder, as a sample of that view
  * @property {Spans} spans
  */
 
@@ -52,7 +52,7 @@ export const GROUP = 4;
  * @typedef {object} Finding
  * @property {string} title
  * @property {ViewName | null} view
- * @property {number[]} samples
+ * @property {Int32Array} samples
  */
 
 /**
@@ -61,10 +61,10 @@ export const GROUP = 4;
  * @property {ViewName} firstView
  * @property {number} durationNs
  * @property {number} stepNs totals are exact for a range that begins and ends on a step
- * @property {{name: string[], kind: number[]}} labels what a box says
- * @property {{label: number[], place: number[]}} frames a label at one line
+ * @property {{name: string[], kind: Int32Array}} labels what a box says
+ * @property {{label: Int32Array, place: Int32Array}} frames a label at one line
  * @property {string[]} places
- * @property {{back: number[], frame: number[]}} nodes a node's parent is `back` before it; 0 is the root
+ * @property {{back: Int32Array, frame: Int32Array}} nodes a node's parent is `back` before it; 0 is the root
  * @property {{name: string, tid: number, process: number}[]} threads
  * @property {string[]} processes
  * @property {string[]} locks
@@ -73,19 +73,14 @@ export const GROUP = 4;
  * @property {Finding[]} findings
  */
 
-/**
- * @param {string} base64 gzipped JSON
- * @returns {Promise<Data>}
- */
+/** @param {string} base64 */
 export async function decodeData(base64) {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
-  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  /** @type {Data} */
-  const data = await new Response(json).json();
-  for (const { spans } of [...Object.values(data.views), data.delays]) {
-    for (let i = 1; i < spans.start.length; i++) spans.start[i] += spans.start[i - 1];
-  }
+  const data = /** @type {Data} */ (await unpack(base64));
+  const { delays } = data;
+  defineLazily(data.views.blame, "spans", () => {
+    const { row, start, length, gaps, count } = delays.spans;
+    const { blame } = delays;
+    return { row: row.map((delay) => blame[delay]), start, length, gaps, count };
+  });
   return data;
 }

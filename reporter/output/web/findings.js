@@ -13,13 +13,15 @@ import { selectedRange, sumAt, weightsWithin } from "./range.js";
  */
 export function startFindings(data, store) {
   findAll(document, ".finding").forEach((card, index) => {
-    const { view, samples } = data.findings[index];
+    const { view } = data.findings[index];
     if (!view || view === "holds") return;
     const note = make("p", "in-range");
     card.querySelector(".sentence")?.after(note);
     store.watch(["from", "to"], (state) => {
       const range = selectedRange(data, state);
-      const ns = sumAt(weightsWithin(data.views[view], range).ns, samples);
+      const ns = range
+        ? sumAt(weightsWithin(data.views[view], range).ns, data.findings[index].samples)
+        : 0;
       note.hidden = !range;
       note.textContent = `That is the whole run. In the selected range: ${ns ? formatDuration(ns) : "none"} of its ${view}.`;
       card.classList.toggle("outside", Boolean(range) && !ns);

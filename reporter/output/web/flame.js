@@ -114,6 +114,7 @@ export function startFlame(data, store) {
     const view = chosenView(data, state.view);
     tree = buildTree(data, view, state);
     explainView(data, view, state, tree.root.ns < 1);
+    if (view === "waits" || view === "blame") setTimeout(() => culprits.prepare(), 100);
   });
   store.watch([...TREE_KEYS, "search"], ({ search }) => {
     matches = search ? tree.search(searchTest(search)) : null;

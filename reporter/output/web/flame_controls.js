@@ -3,7 +3,7 @@
 import { sidesOf } from "./comparison.js";
 import { find, findAll, make } from "./dom.js";
 import { formatChange, formatDuration } from "./format.js";
-import { selectedRange, sumAt, weightsWithin } from "./range.js";
+import { selectedRange, weightsWithin } from "./range.js";
 import { UNFILTERED } from "./state.js";
 import { VIEWS, VIEW_NAMES, chosenView } from "./views.js";
 
@@ -28,8 +28,10 @@ function viewTotal(data, view, state) {
   const samples = data.views[view];
   if (data.comparison) return formatChange(...sidesOf(samples, samples.ns.keys()));
   const { ns } = weightsWithin(samples, view === "holds" ? null : selectedRange(data, state));
-  const counted = [...samples.ns.keys()].filter((sample) => state.idle || !samples.idle[sample]);
-  return formatDuration(sumAt(ns, counted));
+  const idle = view === "blocks" && !state.idle ? samples.idle : null;
+  let total = 0;
+  for (let i = 0; i < ns.length; i++) total += idle?.[i] ? 0 : ns[i];
+  return formatDuration(total);
 }
 
 /**

@@ -5,6 +5,9 @@
 
 /** @typedef {{from: number, to: number}} TimeRange */
 
+/** @type {WeakMap<object, TimeRange & {weights: Weights}>} every part of the page asks for these */
+const latestWeights = new WeakMap();
+
 /**
  * The selected range, widened to whole steps so that its totals are exact.
  * @param {Data} data
@@ -27,14 +30,27 @@ export function selectedRange({ stepNs, durationNs }, { from, to }) {
  */
 export function weightsWithin(table, range) {
   if (!range) return table;
-  const ns = new Float64Array(table.ns.length);
-  const count = new Float64Array(table.ns.length);
-  const { row, start, length, gaps } = table.spans;
+  const latest = latestWeights.get(table);
+  if (latest?.from === range.from && latest.to === range.to) return latest.weights;
+  const weights = weighSpans(table.spans, table.ns.length, range);
+  latestWeights.set(table, { ...range, weights });
+  return weights;
+}
+
+/**
+ * @param {Spans} spans
+ * @param {number} rowCount
+ * @param {TimeRange} range
+ * @returns {Weights}
+ */
+export function weighSpans({ row, start, length, gaps, count: events }, rowCount, range) {
+  const ns = new Float64Array(rowCount);
+  const count = new Float64Array(rowCount);
   for (let i = 0; i < row.length; i++) {
     const inside = Math.min(start[i] + length[i], range.to) - Math.max(start[i], range.from);
     if (inside <= 0) continue;
     ns[row[i]] += (inside / length[i]) * (length[i] - gaps[i]);
-    count[row[i]] += table.spans.count[i];
+    count[row[i]] += events[i];
   }
   return { ns, count };
 }

@@ -2,6 +2,7 @@
 // cost follows what is drawn and not the number of stacks.
 
 import { GROUP } from "./data.js";
+import { pathsOf } from "./paths.js";
 
 /** @import {Data, Samples, Weights} from "./data.js" */
 
@@ -16,41 +17,11 @@ import { GROUP } from "./data.js";
  */
 
 /**
- * Every sample's frames, outermost first, end to end in one array.
- * @typedef {{frames: Int32Array, starts: Int32Array}} Paths
- */
-
-/** @type {WeakMap<Samples, Paths>} */
-const knownPaths = new WeakMap();
-
-/**
- * @param {Data} data
- * @param {Samples} samples
- * @returns {Paths}
- */
-function pathsOf({ nodes: { back, frame } }, samples) {
-  const known = knownPaths.get(samples);
-  if (known) return known;
-  const depths = new Int32Array(back.length);
-  for (let node = 1; node < back.length; node++) depths[node] = depths[node - back[node]] + 1;
-  const total = samples.node.length;
-  const starts = new Int32Array(total + 1);
-  for (let i = 0; i < total; i++) starts[i + 1] = starts[i] + depths[samples.node[i]];
-  const frames = new Int32Array(starts[total]);
-  for (let i = 0; i < total; i++) {
-    let at = starts[i + 1];
-    for (let node = samples.node[i]; node; node -= back[node]) frames[--at] = frame[node];
-  }
-  knownPaths.set(samples, { frames, starts });
-  return { frames, starts };
-}
-
-/**
  * The frames that grouping puts above the stacks.
  * @param {Data} data
  * @param {Samples} samples
  * @param {string} group
- * @returns {{names: string[], of: number[]} | null} `of` is -1 for a sample in no group
+ * @returns {{names: string[], of: Int32Array} | null} `of` is -1 for a sample in no group
  */
 function groupsOf(data, samples, group) {
   if (group === "lock") return { names: data.locks, of: samples.lock };
@@ -65,6 +36,7 @@ function groupsOf(data, samples, group) {
 export class Tree {
   #data;
   #paths;
+  #labelOfFrame;
   #invert;
   #groups;
   #ungrouped;
@@ -81,6 +53,7 @@ export class Tree {
   constructor(data, samples, weights, wanted, { invert, group }) {
     this.#data = data;
     this.#paths = pathsOf(data, samples);
+    this.#labelOfFrame = data.frames.label;
     this.#invert = invert;
     this.#groups = groupsOf(data, samples, group);
     this.#ungrouped = `no ${group}`;
@@ -88,13 +61,14 @@ export class Tree {
     this.#childOfLabel = new Int32Array(labelCount).fill(-1);
     this.weights = weights;
 
+    const times = weights.ns;
     const chosen = new Int32Array(samples.node.length);
     let total = 0;
     let ns = 0;
     for (let i = 0; i < chosen.length; i++) {
-      if (!(weights.ns[i] > 0 && wanted(i))) continue;
+      if (!(times[i] > 0 && wanted(i))) continue;
       chosen[total++] = i;
-      ns += weights.ns[i];
+      ns += times[i];
     }
     /** @type {TreeNode} */
     this.root = { parent: null, label: -1, depth: 0, samples: chosen.subarray(0, total), ns };
@@ -118,10 +92,10 @@ export class Tree {
    * @returns {number} -1 past the end of the stack
    */
   #frameAt(sample, depth) {
-    const { frames, starts } = this.#paths;
+    const { levels, depths } = this.#paths;
     const step = depth - (this.#groups ? 2 : 1);
-    if (step < 0 || step >= starts[sample + 1] - starts[sample]) return -1;
-    return frames[this.#invert ? starts[sample + 1] - 1 - step : starts[sample] + step];
+    if (step < 0 || step >= depths[sample]) return -1;
+    return levels[this.#invert ? depths[sample] - 1 - step : step][sample];
   }
 
   /**
@@ -129,10 +103,11 @@ export class Tree {
    * @param {number} depth
    */
   #labelAt(sample, depth) {
-    const { labels, frames } = this.#data;
-    if (depth === 1 && this.#groups) return labels.name.length + 1 + this.#groups.of[sample];
+    if (depth === 1 && this.#groups) {
+      return this.#data.labels.name.length + 1 + this.#groups.of[sample];
+    }
     const frame = this.#frameAt(sample, depth);
-    return frame < 0 ? -1 : frames.label[frame];
+    return frame < 0 ? -1 : this.#labelOfFrame[frame];
   }
 
   /**
@@ -144,12 +119,30 @@ export class Tree {
   }
 
   /**
+   * Most frames have one callee, which is far quicker to confirm than to find by sorting.
+   * @param {Int32Array} samples
+   * @param {number} depth
+   * @returns {number} the label that they all have there, or -1
+   */
+  #onlyLabel(samples, depth) {
+    const label = samples.length ? this.#labelAt(samples[0], depth) : -1;
+    for (let i = 1; i < samples.length; i++) {
+      if (this.#labelAt(samples[i], depth) !== label) return -1;
+    }
+    return label;
+  }
+
+  /**
    * @param {TreeNode} parent
    * @returns {TreeNode[]}
    */
   #split(parent) {
     const { samples } = parent;
     const depth = parent.depth + 1;
+    const times = this.weights.ns;
+    const only = this.#onlyLabel(samples, depth);
+    if (only >= 0) return [{ parent, label: only, depth, samples, ns: parent.ns }];
+
     const childOf = new Int32Array(samples.length);
     /** @type {TreeNode[]} */
     const children = [];
@@ -166,10 +159,9 @@ export class Tree {
       childOf[i] = child;
       if (child < 0) continue;
       sizes[child]++;
-      children[child].ns += this.weights.ns[samples[i]];
+      children[child].ns += times[samples[i]];
     }
     for (const { label } of children) this.#childOfLabel[label] = -1;
-    if (sizes[0] === samples.length) return children;
 
     const sorted = new Int32Array(samples.length);
     let used = 0;
@@ -229,12 +221,12 @@ export class Tree {
   search(test) {
     const labels = Uint8Array.from(this.#childOfLabel, (_, label) => +test(this.name(label)));
     const frameMatches = Uint8Array.from(this.#data.frames.label, (label) => labels[label]);
-    const { frames, starts } = this.#paths;
-    const samples = new Uint8Array(starts.length - 1);
+    const { levels, depths } = this.#paths;
+    const samples = new Uint8Array(depths.length);
     for (const sample of this.root.samples) {
       let found = this.#groups ? labels[this.#labelAt(sample, 1)] : 0;
-      for (let at = starts[sample]; !found && at < starts[sample + 1]; at++) {
-        found = frameMatches[frames[at]];
+      for (let step = 0; !found && step < depths[sample]; step++) {
+        found = frameMatches[levels[step][sample]];
       }
       samples[sample] = found;
     }
