@@ -34,7 +34,7 @@ export function boxes(page, selector = "#graph") {
     const { left, top, width, height } = canvas.getBoundingClientRect();
     const outline = canvas.nextElementSibling;
     for (let y = 11; y < height; y += 22) {
-      for (let x = 1; x < width; x += 2) {
+      for (let x = 1; x < width; x += 4) {
         const at = { clientX: left + x, clientY: top + y };
         canvas.dispatchEvent(new PointerEvent("pointermove", at));
         if (outline.hidden) continue;

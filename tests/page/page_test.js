@@ -219,6 +219,19 @@ test("a dragged range filters graph, tables and findings as --from and --to do",
   );
 });
 
+test("a range is exact on a busy run, whose events the page merges", async (t) => {
+  const busy = runs.record(runs.example("striped/coarse"));
+  const { duration_ns } = runs.summary(busy);
+  const page = await openPage(browser, t, html(busy));
+  await page.fill("#to", String(duration_ns / 2e9));
+  await page.press("#to", "Enter");
+  const to = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("to");
+  const { wait } = runs.summary(busy, "--to", `${to}ns`).locks[0];
+  const figure = (number) => page.getAttribute(`#locks td:nth-child(${number})`, "data-value");
+  assert.equal(Number(await figure(3)), wait.count);
+  assert.equal(Math.round(await figure(4)), wait.total_ns);
+});
+
 test("a range can be typed", async (t) => {
   const page = await open(t, "#view=pins");
   await page.fill("#from", String(summary.duration_ns / 1e9 - 0.05));

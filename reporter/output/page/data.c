@@ -141,6 +141,9 @@ static json_t *focus_json(GString *bytes, const struct focus *focus)
                                focus->view == VIEW_COUNT ? NULL : view_name(focus->view));
     COLUMN(bytes, object, "samples", RISING, focus->samples->len,
            g_array_index(focus->samples, uint32_t, i));
+    const GPtrArray *threads = focus->finding->threads;
+    COLUMN(bytes, object, "threads", RISING, threads->len,
+           ((const struct thread *)threads->pdata[i])->index);
     return object;
 }
 

@@ -128,11 +128,9 @@ static void write_edge(FILE *file, struct layout *layout, const struct graph_edg
         markup(file, "V%dH%d V%dH%dm-7 -5l7 5l-7 5\"/>", y,
                layout->left - MARGIN + 2 - (to->rail - 1) * RAIL_GAP - RAIL_GAP,
                (to->top + to->bottom) / 2, layout->left - 2);
-    bool has_place =
-        edge->stack && edge->stack->depth &&
-        g_strcmp0(stack_site_text(edge->stack), node_at(layout, edge->from)->detail) != 0;
-    g_autofree char *text = g_strconcat(edge->label, has_place ? " · " : NULL,
-                                        has_place ? stack_site_text(edge->stack) : NULL, NULL);
+    const struct frame *site = edge->stack ? focus_site(layout->finding, edge->stack) : NULL;
+    bool is_news = site && g_strcmp0(site->text, node_at(layout, edge->from)->detail) != 0;
+    g_autofree char *text = g_strjoin(" · ", edge->label, is_news ? site->text : NULL, NULL);
     write_text(file, "detail", x + 12, y + 4, text, DETAIL_COLUMNS);
     fputs("</g>\n", file);
 }

@@ -68,16 +68,16 @@ static void write_stack(FILE *file, const struct stack *stack)
 }
 
 /* Where there is no source to show, the stack is shown instead. */
-static void write_place(const struct page *page, const struct evidence *evidence, guint position)
+static void write_place(const struct page *page, const struct finding *finding, guint position)
 {
     FILE *file = page->file;
-    struct quote quote =
-        page_read_quote(page, position < QUOTED_PLACES ? stack_site(evidence->stack) : NULL);
+    const struct evidence *evidence = &g_array_index(finding->evidence, struct evidence, position);
+    const struct frame *site = focus_site(finding, evidence->stack);
+    struct quote quote = page_read_quote(page, position < QUOTED_PLACES ? site : NULL);
     markup(file,
            "<div class=\"place\"><details%s><summary title=\"The stack\">"
            "<span>%s:</span> <code>%s</code></summary>",
-           !quote.lines && position < OPEN_STACKS ? " open" : "", evidence->label,
-           stack_site_text(evidence->stack));
+           !quote.lines && position < OPEN_STACKS ? " open" : "", evidence->label, site->text);
     write_stack(file, evidence->stack);
     fputs("</details>", file);
     if (quote.lines) {
@@ -93,7 +93,7 @@ static void write_places(const struct page *page, const struct finding *finding)
     const GArray *places = finding->evidence;
     fputs("<div class=\"places\">", file);
     for (guint i = 0; i < MIN(places->len, MOST_PLACES); i++)
-        write_place(page, &g_array_index(places, struct evidence, i), i);
+        write_place(page, finding, i);
     if (places->len > MOST_PLACES)
         markup(file, "<p class=\"quiet\">And %u more.</p>", places->len - MOST_PLACES);
     fputs("</div>", file);
@@ -118,8 +118,9 @@ static void write_heading(FILE *file, const struct focus *focus)
     else if (finding->harm_ns)
         markup(file, "%s lost", DURATION(finding->harm_ns));
     if (finding->evidence->len)
-        markup(file, " in <code>%s</code>",
-               stack_site_text(g_array_index(finding->evidence, struct evidence, 0).stack));
+        markup(
+            file, " in <code>%s</code>",
+            focus_site(finding, g_array_index(finding->evidence, struct evidence, 0).stack)->text);
     fputs("</small></summary>\n", file);
 }
 

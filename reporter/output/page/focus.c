@@ -93,6 +93,14 @@ GArray *focus_list(const struct profile *profile, const struct graph *graph)
     return focuses;
 }
 
+const struct frame *focus_site(const struct finding *finding, const struct stack *stack)
+{
+    for (uint32_t i = stack_site_depth(stack); i < stack->depth; i++)
+        if (stack->frames[i]->line && strstr(finding->message, stack->frames[i]->text))
+            return stack->frames[i];
+    return stack_site(stack);
+}
+
 enum view focus_first_view(const GArray *focuses, const struct graph *graph)
 {
     EACH_VALUE (const struct focus, focus, focuses)

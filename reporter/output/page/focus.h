@@ -12,5 +12,8 @@ struct focus {
 
 /* Of struct focus, for the worst findings. */
 GArray *focus_list(const struct profile *profile, const struct graph *graph);
+/* The frame of one of the finding's stacks to show: the one that its sentence names, which may be
+ * further out than the stack's site, past a pool's own functions. NULL at depth 0. */
+const struct frame *focus_site(const struct finding *finding, const struct stack *stack);
 /* The view that a page opens with. */
 enum view focus_first_view(const GArray *focuses, const struct graph *graph);

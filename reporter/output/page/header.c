@@ -3,18 +3,20 @@
 
 enum { MOST_WARNINGS = 10 };
 
-static const char *first_command(const struct profile *profile)
+/* That with most threads: the first process is often a shell or another launcher. */
+static const char *main_command(const struct profile *profile)
 {
+    const struct process *chosen = NULL;
     EACH_POINTER (const struct process, process, profile->processes)
-        if (process->selected && !process->execed)
-            return process->command;
-    const struct process *first = profile->processes->len ? profile->processes->pdata[0] : NULL;
-    return first ? first->command : "no process";
+        if (process->selected &&
+            (!chosen || chosen->execed || process->threads->len > chosen->threads->len))
+            chosen = process;
+    return chosen ? chosen->command : "no process";
 }
 
 static void write_command(FILE *file, const struct profile *profile)
 {
-    const char *command = first_command(profile);
+    const char *command = main_command(profile);
     const char *folder_end = command[strcspn(command, " ")] ? NULL : strrchr(command, '/');
     markup(file, "%s", folder_end ? folder_end + 1 : command);
 }
@@ -80,13 +82,16 @@ static void write_warnings(FILE *file, const struct profile *profile)
 static void write_compared(const struct page *page)
 {
     FILE *file = page->file;
-    markup(file, "<p class=\"facts\">%s, compared with %s of <code>",
-           DURATION(page->profile->duration_ns), DURATION(page->before->duration_ns));
+    fputs("<p class=\"facts\">Before: <code>", file);
     write_command(file, page->before);
-    fputs("</code> before", file);
+    markup(file, "</code>, %s. After: <code>", DURATION(page->before->duration_ns));
+    write_command(file, page->profile);
+    markup(file, "</code>, %s. Red is more time than before, and blue is less.",
+           DURATION(page->profile->duration_ns));
     if (page->before_scale != 1)
-        markup(file, ", whose times are multiplied by %.3g to match", page->before_scale);
-    fputs(". Red took longer than before, and blue less long.</p>\n", file);
+        markup(file, " The times before are multiplied by %.3g, to compare like with like.",
+               page->before_scale);
+    fputs("</p>\n", file);
     write_warnings(file, page->before);
 }
 

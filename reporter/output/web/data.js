@@ -53,6 +53,7 @@ export const GROUP = 4;
  * @property {string} title
  * @property {ViewName | null} view
  * @property {Int32Array} samples
+ * @property {Int32Array} threads
  */
 
 /**

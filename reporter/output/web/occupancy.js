@@ -21,14 +21,18 @@ function forEachSpan({ views }, visit) {
 
 /**
  * @param {Data} data
- * @returns {number[]} the threads that have anything to show, those that lost most time first
+ * @returns {number[]} the threads that have anything to show, the worst finding's first and
+ *   then those that lost most time
  */
 export function threadsByLoss(data) {
   // Time lost to locks counts before other blocks, and those before idling.
   const weights = [1, 1, 1e-3, 1e-9];
   const loss = new Float64Array(data.threads.length);
   forEachSpan(data, (thread, state, _start, _length, ns) => (loss[thread] += ns * weights[state]));
-  return [...loss.keys()].filter((thread) => loss[thread]).sort((a, b) => loss[b] - loss[a]);
+  const named = new Set(data.findings[0]?.threads);
+  return [...loss.keys()]
+    .filter((thread) => loss[thread])
+    .sort((a, b) => +named.has(b) - +named.has(a) || loss[b] - loss[a]);
 }
 
 /**

@@ -237,7 +237,7 @@ function startLanes(data, store, select) {
   const laneOf = new Map(threads.map((thread, lane) => [thread, lane]));
   if (threads.length < candidates.length) {
     find(document, "#lanes-note", HTMLElement).textContent =
-      `The ${MOST_LANES} of ${formatCount(candidates.length)} threads that lost most time.`;
+      `The worst ${MOST_LANES} of ${formatCount(candidates.length)} threads.`;
   }
   /** @param {number} y */
   const laneAt = (y) => Math.floor((y - AXIS_HEIGHT) / LANE_HEIGHT);
