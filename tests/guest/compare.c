@@ -89,7 +89,8 @@ json_t *compare_host(struct comparison comparison)
 {
     struct outcome bare = run_host(comparison, "", ARGS(NULL));
     if (bare.status == HOST_CANNOT_RUN)
-        cr_skip_test("this machine does not allow: %s", bare.out);
+        cr_skip_test("not allowed here: %s",
+                     strrchr(g_strchomp(kept(g_strdup(bare.out))), '\n') + 1);
     cr_assert_eq(bare.status, comparison.status, "status %d without the shim:\n%s%s", bare.status,
                  bare.out, bare.err);
     json_t *report = compare_with(comparison, bare, ARGS(NULL));

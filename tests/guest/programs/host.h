@@ -133,6 +133,8 @@ static inline void await_child(pid_t child)
 {
     int status;
     CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == HOST_CANNOT_RUN)
+        _exit(HOST_CANNOT_RUN);
     note("child status: %#x", status);
 }
 
