@@ -39,7 +39,7 @@ static guint hash_lock(gconstpointer data)
 static gboolean same_lock(gconstpointer first, gconstpointer second)
 {
     const struct held *a = first, *b = second;
-    return a->instance == b->instance && a->mark == b->mark && a->lock == b->lock;
+    return a->instance == b->instance && a->mark == b->mark;
 }
 
 static guint hash_ends(gconstpointer data)

@@ -20,7 +20,8 @@ struct search {
     GHashTable *outsiders; /* the set of threads that did so */
     GHashTable
         *teams; /* the set of pools whose queue was signalled by more than the first worker */
-    enum motion *motions; /* by process index */
+    const struct thread **newest_child; /* by thread index: the last it started that may live */
+    enum motion *motions;               /* by process index */
     GArray *found;
 };
 
@@ -112,6 +113,8 @@ static void read_history(struct search *search)
             g_hash_table_add(history->wakers, (void *)block->waker);
     }
     EACH_POINTER (const struct thread, thread, profile->threads) {
+        if (thread->creator && thread->state != THREAD_ENDED)
+            search->newest_child[thread->creator->index] = thread;
         enum motion *motion = &search->motions[thread->process->index];
         *motion = MAX(*motion, motion_of(search, thread));
     }
@@ -221,6 +224,15 @@ static uint64_t last_sleep_on(const struct thread *thread, uint64_t object)
     return 0;
 }
 
+/* As with std::async, the result may come from a thread that the task started for it. */
+static bool has_started_helper(const struct search *search, const struct thread *thread,
+                               const struct pool *pool)
+{
+    const struct thread *child = search->newest_child[thread->index];
+    return child && !pool_has_worker(search->pools, pool, child) &&
+           in_one_task(child->created_at, thread, pool);
+}
+
 static bool is_submission(const struct search *search, const struct thread *thread,
                           const struct pool *pool, const struct recent *signal)
 {
@@ -229,7 +241,8 @@ static bool is_submission(const struct search *search, const struct thread *thre
         !only_woken_by(search, &thread->activity, pool))
         return false;
     if (could_be_worker(search->pools, pool, thread))
-        return submits_to_own_pool(search, thread, pool, signal->stack);
+        return !has_started_helper(search, thread, pool) &&
+               submits_to_own_pool(search, thread, pool, signal->stack);
     /* A lone sleeper may be a caller that was only handed its result by a worker's loop. */
     return !is_lone(search, pool) || in_one_task(signal->stack, thread, pool);
 }
@@ -263,14 +276,12 @@ GArray *submissions_find(struct pools *pools)
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GHashTable) outsiders = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) teams = g_hash_table_new(NULL, NULL);
+    g_autofree const struct thread **children =
+        g_new0(const struct thread *, profile->threads->len);
     g_autofree enum motion *motions = g_new0(enum motion, profile->processes->len);
-    struct search search = {pools,
-                            histories,
-                            fed_at,
-                            outsiders,
-                            teams,
-                            motions,
-                            g_array_new(false, false, sizeof(struct submission))};
+    struct search search = {
+        pools, histories, fed_at,  outsiders,
+        teams, children,  motions, g_array_new(false, false, sizeof(struct submission))};
     EACH_POINTER (const struct thread, thread, profile->threads)
         if (awaits_result(thread))
             watch(&search, &thread->activity);

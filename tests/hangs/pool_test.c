@@ -77,6 +77,13 @@ Test(pool, of_futures_is_healthy_waiting_for_another_pool)
     assert_healthy(&still);
 }
 
+Test(pool, of_futures_is_healthy_waiting_for_threads_that_its_tasks_started)
+{
+    struct standstill still = standstill_of(
+        SCENARIO("future_pools", "children_on_threads_of_their_own"), 2 * WORKERS + 1);
+    assert_healthy(&still);
+}
+
 Test(pool, starves_in_a_stripped_program)
 {
     const char *stripped = scratch_path("stripped");

@@ -89,4 +89,24 @@ static void children_elsewhere()
     serve(parents, children);
 }
 
-PLAY_SCENARIOS(SCENARIO(starved), SCENARIO(children_elsewhere))
+static void children_on_threads_of_their_own()
+{
+    Pool pool(WORKERS);
+    pthread_barrier_init(&all_running, nullptr, WORKERS);
+    for (int i = 0; i < WORKERS; i++) {
+        pool.submit([&] {
+            pthread_barrier_wait(&all_running);
+            pool.submit([] {});
+            std::promise<void> done;
+            std::thread([&] {
+                sleep(3600);
+                done.set_value();
+            }).detach();
+            done.get_future().get();
+        });
+    }
+    wait_to_be_killed();
+}
+
+PLAY_SCENARIOS(SCENARIO(children_on_threads_of_their_own), SCENARIO(starved),
+               SCENARIO(children_elsewhere))
