@@ -135,7 +135,21 @@ enum call_family {
     X(SYNC, "sync", FAMILY_SYNC)                                             \
     X(SYNCFS, "syncfs", FAMILY_SYNC)                                         \
     X(SYNC_FILE_RANGE, "sync_file_range", FAMILY_SYNC)                       \
-    X(MSYNC, "msync", FAMILY_SYNC)
+    X(MSYNC, "msync", FAMILY_SYNC)                                           \
+    X(MONITOR_ENTER, "monitorenter", FAMILY_LOCK)                            \
+    X(REENTRANT_LOCK, "ReentrantLock.lock", FAMILY_LOCK)                     \
+    X(READ_WRITE_LOCK, "ReentrantReadWriteLock.lock", FAMILY_LOCK)           \
+    X(STAMPED_LOCK, "StampedLock.lock", FAMILY_LOCK)                         \
+    X(CONDITION_AWAIT, "Condition.await", FAMILY_CONDITION)                  \
+    X(SEMAPHORE_ACQUIRE, "Semaphore.acquire", FAMILY_SEMAPHORE)              \
+    X(LATCH_AWAIT, "CountDownLatch.await", FAMILY_CONDITION)                 \
+    X(FUTURE_JOIN, "CompletableFuture.join", FAMILY_CONDITION)               \
+    X(FUTURE_GET, "Future.get", FAMILY_CONDITION)                            \
+    X(PARK, "LockSupport.park", FAMILY_CONDITION)                            \
+    X(AWAIT_WORK, "Executor.awaitWork", FAMILY_CONDITION)                    \
+    X(OBJECT_WAIT, "Object.wait", FAMILY_CONDITION)                          \
+    X(THREAD_JOIN, "Thread.join", FAMILY_JOIN)                               \
+    X(THREAD_SLEEP, "Thread.sleep", FAMILY_SLEEP)
 
 enum call {
 #define CALL_CONSTANT(constant, name, family) CALL_##constant,

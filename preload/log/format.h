@@ -116,14 +116,16 @@ enum log_process_state {
 
 enum log_process_flag {
     LOG_PROCESS_TRACE = 1 << 0,
-    LOG_PROCESS_FORKED = 1 << 1,       /* a copy of `parent_pid`, not a new program */
-    LOG_PROCESS_AT_MAX_SIZE = 1 << 2,  /* why events were dropped: LOCKPROF_MAX_SIZE */
-    LOG_PROCESS_OUT_OF_SPACE = 1 << 3, /* or a full disk, a file size limit, a spent reserve */
-    LOG_PROCESS_SECCOMP = 1 << 4,      /* installed a filter: later peers and names are unknown */
-    LOG_PROCESS_STOPPED = 1 << 5,      /* recording had to stop; its slots are out of date */
-    LOG_PROCESS_MANY_LOCKS = 1 << 6,   /* live locks were forgotten, so instances count high */
-    LOG_PROCESS_MANY_HOLDS = 1 << 7,   /* a thread held more locks than its list takes */
-    LOG_PROCESS_NO_LIFELINES = 1 << 8, /* the kernel will not cut them: look for the pid */
+    LOG_PROCESS_FORKED = 1 << 1,        /* a copy of `parent_pid`, not a new program */
+    LOG_PROCESS_AT_MAX_SIZE = 1 << 2,   /* why events were dropped: LOCKPROF_MAX_SIZE */
+    LOG_PROCESS_OUT_OF_SPACE = 1 << 3,  /* or a full disk, a file size limit, a spent reserve */
+    LOG_PROCESS_SECCOMP = 1 << 4,       /* installed a filter: later peers and names are unknown */
+    LOG_PROCESS_STOPPED = 1 << 5,       /* recording had to stop; its slots are out of date */
+    LOG_PROCESS_MANY_LOCKS = 1 << 6,    /* live locks were forgotten, so instances count high */
+    LOG_PROCESS_MANY_HOLDS = 1 << 7,    /* a thread held more locks than its list takes */
+    LOG_PROCESS_NO_LIFELINES = 1 << 8,  /* the kernel will not cut them: look for the pid */
+    LOG_PROCESS_JAVA = 1 << 9,          /* attached to its JVM */
+    LOG_PROCESS_MONITORS_PIN = 1 << 10, /* in which a monitor keeps a virtual thread's carrier */
 };
 
 struct log_process {
@@ -149,7 +151,14 @@ static inline bool log_lock_is_shared(uint64_t lock)
     return lock & 1;
 }
 
-enum log_lock_kind { LOG_MUTEX, LOG_RWLOCK, LOG_SPIN_LOCK, LOG_FILE_LOCK };
+enum log_lock_kind {
+    LOG_MUTEX,
+    LOG_RWLOCK,
+    LOG_SPIN_LOCK,
+    LOG_FILE_LOCK,
+    LOG_MONITOR,
+    LOG_CONCURRENT
+};
 
 enum log_origin_flag {
     LOG_ORIGIN_GLOBAL = 1 << 0,      /* one lock in a module's data */
@@ -233,6 +242,9 @@ enum log_activity_flag {
     LOG_READ = 1 << 2,    /* a wait for a shared hold */
     /* The lock looked free, yet the call was slow: a wait only if some hold overlaps it. */
     LOG_UNSURE = 1 << 3,
+    LOG_CARRIER = 1 << 4, /* a virtual thread's call, for which it keeps this thread */
+    LOG_IDLE = 1 << 5,    /* the runtime shows that the thread waits for work */
+    LOG_BUSY = 1 << 6,    /* or that it is in a task */
 };
 
 /* The call that the thread is in: a wait if its family is FAMILY_LOCK, else a block. */
@@ -370,6 +382,34 @@ enum log_record_type {
     LOG_CHILD_END,
     /* text: something that this process cannot show, as a sentence for the user. */
     LOG_BLIND_SPOT,
+
+    /* id, text id of "pkg.Class.method", text id of its source file */
+    LOG_JAVA_METHOD,
+    /* id (of a stack), count, then for each frame, innermost first: method, line */
+    LOG_JAVA_STACK,
+    /* thread, log_java_flag bits, its pool's queue or 0, text name. Later ones only rename it. */
+    LOG_JAVA_THREAD,
+    /* The fields of LOG_WAIT, then the thread that waited. Of one thread's with one `time`, only
+     * the longest counts: it was woken, lost the lock, and parked again. */
+    LOG_JAVA_WAIT,
+    /* time, span_ns, lock, origin, log_hold_flag bits, acquire stack, stack where it was seen,
+     * thread: who had the lock while someone wanted it. */
+    LOG_JAVA_HOLD,
+    /* time, thread, since_ns, call, log_activity_flag bits, stack, peer text id, lock, origin,
+     * awaited queue, holds. What was seen of a thread in the call that began at `since_ns`. It
+     * stands while that call lasts, and several add up; without a `call` only the queue and the
+     * holds are news. With a `since_ns` of 0 it was in no known call, and its hold stands until a
+     * LOG_JAVA_HOLD covers it. A mark is the time from which no LOG_JAVA_HOLD does yet, or 0. */
+    LOG_SIGHTING,
+};
+
+/* A thread id with this bit is a virtual thread's, and the rest is Java's own id for it. */
+#define LOG_VIRTUAL_THREAD (UINT32_C(1) << 31)
+
+enum log_java_flag {
+    LOG_JAVA_CARRIER = 1 << 0,
+    LOG_JAVA_POOL_FULL = 1 << 1, /* with it, its pool had all the threads that it may have */
+    LOG_JAVA_UNLISTED = 1 << 2,  /* the launcher's or the shim's own: reports leave it out */
 };
 
 enum log_misuse {

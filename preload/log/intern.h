@@ -4,7 +4,15 @@
 
 #include "log/writer.h"
 
-enum intern_kind { INTERN_STACK = 1, INTERN_TEXT, INTERN_ORIGIN, INTERN_MISUSE, INTERN_KINDS };
+enum intern_kind {
+    INTERN_STACK = 1,
+    INTERN_TEXT,
+    INTERN_ORIGIN,
+    INTERN_MISUSE,
+    INTERN_JAVA_METHOD,
+    INTERN_JAVA_CLASS,
+    INTERN_KINDS
+};
 
 /* 0 if it is new. */
 uint32_t intern_find(uint64_t hash);

@@ -50,7 +50,7 @@ void acquire_begin_known(struct acquire *acquire, struct thread *thread, struct 
 void acquire_begin(struct acquire *acquire, struct lock_name name, enum call call, unsigned flags,
                    struct caller caller)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(caller);
     if (LIKELY(thread))
         acquire_begin_known(acquire, thread, locks_identify(thread, name, caller), call, flags,
                             caller);

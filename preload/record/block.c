@@ -46,7 +46,8 @@ void block_begin_connect(struct block *block, int fd, const struct sockaddr *add
     struct thread *thread = block_enter(block, CALL_CONNECT, 0, 0, caller);
     if (!thread)
         return;
-    if (descriptor_look_up(thread, fd, false).may_block) {
+    /* A runtime may go on to wait for a connection that was only begun. */
+    if (descriptor_look_up(thread, fd, false).may_block || block->is_runtimes) {
         if (size <= sizeof(struct sockaddr_storage) && memory_is_readable(address, size, true))
             block->activity.peer = descriptor_name_address(thread, address, size);
         block_show(block);
@@ -101,7 +102,7 @@ static OUT_OF_LINE bool complete(struct block *block)
     }
     if (block->path && !block->activity.peer)
         block->activity.peer = intern_text(&thread->writer, block->path);
-    if (!block->is_shown)
+    if (!block->is_shown && !block->is_runtimes)
         block->activity.stack = thread_stack(thread, block->caller);
     return true;
 }
@@ -119,8 +120,11 @@ void block_finish(struct block *block, bool gave_up)
             waker = wake_stop_sleeping(thread, block->activity.since_ns, gave_up);
     }
     block->activity.flags |= gave_up ? LOG_GAVE_UP : 0;
-    if (event_is_long(run_elapsed_ns(block->activity.since_ns, end_ns)) ? complete(block)
-                                                                        : block->is_shown)
+    bool counts = event_is_long(run_elapsed_ns(block->activity.since_ns, end_ns)) ? complete(block)
+                                                                                  : block->is_shown;
+    if (UNLIKELY(block->is_runtimes))
+        runtime->end_block(block, end_ns, counts);
+    else if (counts)
         event_block(thread, &block->activity, end_ns, &waker);
     thread_finish(thread);
 }

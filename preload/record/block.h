@@ -16,6 +16,7 @@ struct block {
     const char *path;
     bool needs_blocking_fd;
     bool is_shown;
+    bool is_runtimes; /* the runtime takes its stack, and logs it */
 };
 
 /* `flags` is LOG_TIMED or 0. */
@@ -54,7 +55,8 @@ void block_discard(struct block *block);
 INLINE struct thread *block_enter(struct block *block, enum call call, uint64_t object,
                                   unsigned flags, struct caller caller)
 {
-    struct thread *thread = thread_enter();
+    enum runtime_role role = runtime_role(caller);
+    struct thread *thread = UNLIKELY(role == RUNTIME_OWN) ? NULL : thread_enter();
     if (thread && UNLIKELY(!activity_may_begin(thread, caller))) {
         thread_leave(thread);
         thread = NULL;
@@ -66,6 +68,7 @@ INLINE struct thread *block_enter(struct block *block, enum call call, uint64_t 
     block->fd = -1;
     block->path = NULL;
     block->needs_blocking_fd = block->is_shown = false;
+    block->is_runtimes = role == RUNTIME_LIBRARY;
     return thread;
 }
 
@@ -73,7 +76,7 @@ INLINE struct thread *block_enter(struct block *block, enum call call, uint64_t 
 INLINE void block_show(struct block *block)
 {
     struct thread *thread = block->thread;
-    block->activity.stack = thread_stack(thread, block->caller);
+    block->activity.stack = UNLIKELY(block->is_runtimes) ? 0 : thread_stack(thread, block->caller);
     block->activity.since_ns = run_now_ns();
     block->is_shown = true;
     activity_show(thread, &block->activity, block->caller);

@@ -33,12 +33,16 @@ static void pin(struct thread *thread, const struct held_list *list, uint64_t st
     }
 }
 
-static OUT_OF_LINE void log_block(struct thread *thread, const struct log_activity *block,
-                                  uint64_t duration_ns, const struct waker *waker)
+OUT_OF_LINE void event_block_under(struct thread *thread, const struct log_activity *block,
+                                   uint64_t end_ns, const struct waker *waker, struct held *others,
+                                   size_t other_count)
 {
+    uint64_t duration_ns = run_elapsed_ns(block->since_ns, end_ns);
     struct held_list list = held_list(thread);
     if (duration_ns >= settings.min_block_ns)
         pin(thread, &list, block->since_ns);
+    for (size_t i = 0; i < other_count && list.count < LOG_MAX_LISTED_HOLDS; i++)
+        list.held[list.count++] = &others[i];
     uint8_t *at = log_begin(&thread->writer, LOG_BLOCK);
     if (!at)
         return;
@@ -55,7 +59,7 @@ void event_block(struct thread *thread, const struct log_activity *block, uint64
 {
     uint64_t duration_ns = run_elapsed_ns(block->since_ns, end_ns);
     if (event_is_long(duration_ns))
-        log_block(thread, block, duration_ns, waker);
+        event_block_under(thread, block, end_ns, waker, NULL, 0);
     else
         tally_add(thread, LOG_TALLY_SHORT_BLOCK, block->call, block->stack, duration_ns, 1);
 }

@@ -25,3 +25,6 @@ INLINE bool event_is_long(uint64_t duration_ns)
 void event_wait(struct thread *thread, const struct log_activity *wait, uint64_t end_ns);
 void event_block(struct thread *thread, const struct log_activity *block, uint64_t end_ns,
                  const struct waker *waker);
+/* A long block under locks of a runtime's too, which are not in the thread's list. */
+void event_block_under(struct thread *thread, const struct log_activity *block, uint64_t end_ns,
+                       const struct waker *waker, struct held *others, size_t other_count);

@@ -126,7 +126,7 @@ struct lock locks_identify(struct thread *thread, struct lock_name name, struct 
 
 void locks_create(struct lock_name name, struct caller caller)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(caller);
     if (!thread)
         return;
     add(thread, name, caller, true);

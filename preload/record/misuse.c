@@ -17,7 +17,7 @@ void misuse_report(struct thread *thread, struct misuse misuse, struct caller ca
 /* Only a hold that was seen counts: a forked child may well destroy what its parent held. */
 void misuse_check_destroy(struct lock_name name, bool was_destroyed, struct caller caller)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(caller);
     if (!thread)
         return;
     struct misuse misuse = {.kind = LOG_DESTROY_HELD, .lock = locks_find(name)};

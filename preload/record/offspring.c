@@ -9,7 +9,7 @@
 
 struct creation offspring_begin_thread(struct caller caller)
 {
-    struct creation creation = {.thread = thread_enter()};
+    struct creation creation = {.thread = thread_enter_for(caller)};
     if (creation.thread) {
         creation.stack = thread_stack(creation.thread, caller);
         creation.time_ns = run_now_ns();

@@ -114,7 +114,10 @@ void release_begin(struct release *release, struct lock_name name, enum release_
                    struct caller caller)
 {
     release->thread = NULL;
-    struct thread *thread = thread_enter();
+    /* Through a tail call, a runtime's lock can have been taken from what looked like other code.
+     */
+    struct thread *thread =
+        held_find(thread_self, name.address) ? thread_enter() : thread_enter_for(caller);
     if (!thread)
         return;
     struct lock lock = {.key = name.address};

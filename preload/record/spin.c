@@ -36,7 +36,7 @@ static void look(struct thread *thread, struct lock_name name, enum call call, s
 
 void spin_count_try(struct lock_name name, enum call call, struct caller caller)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(caller);
     if (!thread)
         return;
     if (thread->tried_lock != name.address) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "log/run.h"
+#include "record/runtime.h"
 #include "stack/stack.h"
 
 enum { ORDER_CACHE_BITS = 8, SAMPLE_CLOCKS = 64 };
@@ -87,6 +88,12 @@ INLINE struct thread *thread_enter(void)
 {
     struct thread *thread = thread_enter_known();
     return LIKELY(thread) ? thread : thread_adopt();
+}
+
+/* The same for a call on a lock, which is not recorded if a runtime's own code made it. */
+INLINE struct thread *thread_enter_for(struct caller caller)
+{
+    return UNLIKELY(runtime_role(caller)) ? NULL : thread_enter();
 }
 
 /* After the real call. False in a child that was forked during it. */

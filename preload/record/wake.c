@@ -131,7 +131,7 @@ static void mark_woken(struct wake *wake, struct waker waker, uint32_t count)
 
 void wake_sleepers(uintptr_t object, enum call call, uint32_t count, struct caller caller)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = thread_enter_for(caller);
     if (!thread)
         return;
     struct wake *wake = find_sleepers(object);

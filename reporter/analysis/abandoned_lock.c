@@ -14,7 +14,7 @@ struct search {
 /* The kernel frees a file lock, and tells a robust lock's next owner. */
 static bool can_be_abandoned(const struct search *search, const struct lock *lock)
 {
-    return !lock->robust && lock->kind != LOCK_FILE &&
+    return !lock->robust && lock->kind != LOCK_FILE && lock->kind != LOCK_MONITOR &&
            !g_hash_table_contains(search->passed_locks, lock);
 }
 

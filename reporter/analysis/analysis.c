@@ -30,6 +30,7 @@ static void fill_rows(struct profile *profile)
     charge_blame(profile, harm);
     mark_idle(profile);
     collect_pins(profile, harm);
+    measure_stuck_carriers(profile);
     collect_blocks(profile);
     charge_wakers(profile);
     rank_rows(profile);

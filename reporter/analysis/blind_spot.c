@@ -192,14 +192,40 @@ static void check_runtimes(struct profile *profile, GHashTable *told)
     }
 }
 
+/* Once the shim has attached, none of the JVM's own calls are recorded. */
+static void check_jvm(struct profile *profile, GHashTable *told, const struct process *process)
+{
+    bool has_jvm = false;
+    EACH_POINTER (const char, module, process->modules)
+        has_jvm |= strcmp(base_name(module), "libjvm.so") == 0;
+    const char *name = base_name(process->executable);
+    struct finding *finding = has_jvm && !(process->flags & (LOG_PROCESS_JAVA | LOG_PROCESS_FORKED))
+                                  ? add_spot(profile, told, "jvm", name)
+                                  : NULL;
+    if (!finding)
+        return;
+    finding->hides_pins = true;
+    finding->message = profile_printf(
+        profile,
+        "%s (pid %u) ran a JVM that lockprof was not attached to, so it was recorded as a native "
+        "program, and none of Java's locks, pins or stacks were seen.",
+        name, process->pid);
+    finding->fix =
+        "Use HotSpot 17 or later, without LOCKPROF_JVM=0, -XX:VMOptionsFile or an option "
+        "that writes a class archive. A program that embeds the JVM has to give it "
+        "-agentpath: with the path of liblockprof.so.";
+}
+
 void detect_blind_spots(struct profile *profile)
 {
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     check_spawns(profile, told);
     EACH_POINTER (const struct run, run, profile->runs)
         check_run(profile, told, run);
-    EACH_POINTER (const struct process, process, profile->processes)
+    EACH_POINTER (const struct process, process, profile->processes) {
         check_gaps(profile, told, process);
+        check_jvm(profile, told, process);
+    }
     EACH_VALUE (const struct blind_spot, spot, profile->blind_spots) {
         struct finding *finding = add_spot(profile, told, "recorder", spot->text);
         if (finding) {

@@ -14,7 +14,8 @@ static void mark_idle_rows(struct profile *profile, const struct pair_map *balan
         const struct idle_balance *balance = pair_map_find(balances, row, NULL);
         enum call_family family = call_family(row->call);
         row->idle = balance ? balance->idle_ns > balance->busy_ns
-                            : family == FAMILY_POLL || family == FAMILY_ACCEPT;
+                            : family == FAMILY_POLL || family == FAMILY_ACCEPT ||
+                                  row->call == CALL_AWAIT_WORK;
     }
 }
 
@@ -26,7 +27,8 @@ void collect_blocks(struct profile *profile)
     if (profile->filters.lock)
         g_ptr_array_set_size(profile->blocks, 0);
     EACH_VALUE (struct block_event, event, profile->block_events) {
-        if (profile->filters.lock && !event->pin)
+        /* A carrier's wait is a block too, but only for the sake of its pin. */
+        if ((profile->filters.lock || call_family(event->call) == FAMILY_LOCK) && !event->pin)
             event->flags |= EVENT_HIDDEN;
         if (event->pin || event->flags & EVENT_HIDDEN)
             continue;

@@ -27,6 +27,7 @@ void drop_hidden(struct profile *profile)
         g_hash_table_add(pinned, pin->lock);
     REMOVE_POINTERS(struct lock, lock, profile->locks,
                     !lock->selected ||
-                        !(lock->acquisitions || lock->wait.count || lock->holders->len ||
+                        !((lock->acquisitions && lock->acquisitions != FIGURE_UNKNOWN) ||
+                          lock->wait.count || lock->holders->len ||
                           g_hash_table_contains(pinned, lock)));
 }

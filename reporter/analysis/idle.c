@@ -158,6 +158,11 @@ static void mark_recurring(const struct profile *profile, const struct pair_map 
         site->recurring = g_hash_table_contains(stacks, site->latest->stack);
 }
 
+static bool is_idle(unsigned flags, bool by_behaviour)
+{
+    return flags & (LOG_IDLE | LOG_BUSY | LOG_CARRIER) ? flags & LOG_IDLE : by_behaviour;
+}
+
 void mark_idle(struct profile *profile)
 {
     g_autoptr(PairMap) sites = pair_map_new(sizeof(struct site));
@@ -170,9 +175,12 @@ void mark_idle(struct profile *profile)
             continue;
         judge_thread(own);
         const struct site *site = pair_map_find(sites, thread, thread->activity.stack);
-        thread->activity.idle = site && site->idle && site->latest->call == thread->activity.call;
+        thread->activity.idle =
+            is_idle(thread->activity.flags,
+                    site && site->idle && site->latest->call == thread->activity.call);
     }
     g_free(by_thread);
     EACH_VALUE (struct block_event, block, profile->block_events)
-        block->idle = ((struct site *)pair_map_find(sites, block->thread, block->stack))->idle;
+        block->idle = is_idle(
+            block->flags, ((struct site *)pair_map_find(sites, block->thread, block->stack))->idle);
 }

@@ -63,15 +63,29 @@ static const char *lock_message(struct profile *profile, const struct pin *pin)
                           times_text(profile, pin), harm, places_text(profile, pin));
 }
 
+static const char *carrier_cause(struct profile *profile, const struct pin *pin)
+{
+    const char *call = call_text(profile, pin);
+    if (!pin->lock)
+        return profile_printf(profile, "across %s, under a native frame or class initialiser",
+                              call);
+    if (pin->acquired_at->depth == 0 && pin->call == CALL_MONITOR_ENTER)
+        return profile_printf(profile, "while it waited to enter %s", pin->lock->name);
+    if (pin->acquired_at->depth == 0 && pin->call == CALL_OBJECT_WAIT)
+        return profile_printf(profile, "across %s on %s", call, pin->lock->name);
+    return profile_printf(profile, "across %s while it held %s", call, pin->lock->name);
+}
+
 static const char *carrier_message(struct profile *profile, const struct pin *pin)
 {
-    const char *cause =
-        pin->lock ? profile_printf(profile, " while it held %s", pin->lock->name) : "";
-    return profile_printf(profile,
-                          "A virtual thread kept its carrier across %s%s, %s, which cost %s of "
-                          "carrier time. %s",
-                          call_text(profile, pin), cause, times_text(profile, pin),
-                          DURATION(pin->timing.total_ns), places_text(profile, pin));
+    const char *standstill =
+        pin->all_carriers_ns ? profile_printf(profile, "; for %s every carrier was stuck at once",
+                                              DURATION(pin->all_carriers_ns))
+                             : "";
+    return profile_printf(
+        profile, "A virtual thread kept its carrier %s, %s, which cost %s of carrier time%s. %s",
+        carrier_cause(profile, pin), times_text(profile, pin), DURATION(pin->timing.total_ns),
+        standstill, places_text(profile, pin));
 }
 
 static const char *lock_fix(enum call call)

@@ -33,6 +33,28 @@ struct culprit {
     uint64_t blamed_ns;
 };
 
+/* The JDK's own code took the monitor and blocked, as a buffered stream does. */
+static bool is_runtimes_own(const struct block_event *block, const struct held *held)
+{
+    const struct stack *taken = held->acquired_at;
+    if (held->lock->kind != LOCK_MONITOR || taken->depth == 0 || taken->depth > block->stack->depth)
+        return false;
+    for (uint32_t i = 0; i <= block->stack->depth - taken->depth; i++)
+        if (!block->stack->frames[i]->runtime)
+            return false;
+    return true;
+}
+
+static bool can_make_pin(const struct block_event *block, const struct held *held,
+                         uint64_t blamed_ns)
+{
+    if (block->flags & EVENT_CARRIER && held->lock->kind == LOCK_MONITOR)
+        return block->thread->process->flags & LOG_PROCESS_MONITORS_PIN;
+    if (held->lock->kind == LOCK_FILE || is_runtimes_own(block, held))
+        return blamed_ns > 0;
+    return held->lock->kind != LOCK_CONCURRENT;
+}
+
 /* The lock whose waiters the block hurt most, else the outermost. */
 static struct culprit choose_lock(const struct collector *collector,
                                   const struct block_event *block)
@@ -42,7 +64,7 @@ static struct culprit choose_lock(const struct collector *collector,
         const struct held *held = &block->held[i];
         uint64_t blamed_ns =
             harm_between(collector->harm, held->instance, block->start_ns, END_NS(block));
-        if (held->lock->kind == LOCK_CONCURRENT || (held->lock->kind == LOCK_FILE && !blamed_ns) ||
+        if (!can_make_pin(block, held, blamed_ns) ||
             event_loops_include(collector->loops, block->thread, held))
             continue;
         if (!best.held || blamed_ns > best.blamed_ns)
@@ -105,6 +127,11 @@ static void consider(struct collector *collector, struct block_event *block)
         block->duration_ns < collector->profile->min_pin_ns)
         return;
     struct culprit culprit = choose_lock(collector, block);
+    /* A carrier is also kept by the monitor that its virtual thread enters or waits on. */
+    struct held wanted = {.lock = block->mutex, .acquired_at = collector->profile->no_stack};
+    if (!culprit.held && block->flags & EVENT_CARRIER && wanted.lock &&
+        can_make_pin(block, &wanted, 0))
+        culprit.held = &wanted;
     bool selected = culprit.held ? culprit.held->lock->selected : !collector->profile->filters.lock;
     if (selected && (culprit.held || block->flags & EVENT_CARRIER))
         add_to_pin(collector, block, culprit);
@@ -155,6 +182,9 @@ static struct pair_map *count_quick_calls(struct profile *profile)
 static bool preemption_explains(const struct pin *pin)
 {
     enum call_family family = call_family(pin->call);
+    /* If the holder of one of the JDK's own monitors blocked, that is a pin in its own right. */
+    if (pin->call == CALL_MONITOR_ENTER && pin->stack->depth > 0 && pin->stack->frames[0]->runtime)
+        return pin->timing.max_ns < MAX_PREEMPTION_NS;
     if (family == FAMILY_SLEEP || family == FAMILY_SYNC || family == FAMILY_CONNECT ||
         family == FAMILY_LOOKUP || pin->kind == PIN_CARRIER)
         return false;

@@ -97,8 +97,8 @@ static void find_hung(const struct profile *profile, struct worker *workers)
 static void find_delays(const struct profile *profile, struct worker *workers)
 {
     EACH_VALUE (const struct wait_event, wait, profile->wait_events)
-        /* The wait for a condition's mutex lies inside the block. */
-        if (!(wait->flags & EVENT_REACQUIRE) && wait->lock->kind != LOCK_SPIN)
+        /* The wait for a condition's mutex lies inside the block, as a carrier's does. */
+        if (!(wait->flags & (EVENT_REACQUIRE | EVENT_CARRIER)) && wait->lock->kind != LOCK_SPIN)
             add_delay(&workers[wait->thread->index], wait->flags,
                       (struct delay){wait->start_ns, wait->start_ns + wait->duration_ns,
                                      wait->stack, wait->lock, NULL, wait->call});
@@ -277,7 +277,9 @@ static void report(struct profile *profile, const struct pool *pool, const struc
                        COUNT(size), pool_phrase(profile, pool, NULL), DURATION(total_ns), repeats,
                        causes->len > 1 ? "mostly " : "", what(profile, worst),
                        phrase_site_and_caller(profile, worst->stack));
-    finding->fix = fix_for(profile, worst);
+    finding->fix = ((const struct thread *)pool->workers->pdata[0])->is_carrier
+                       ? "Its workers are the carriers: fix the pins that keep them."
+                       : fix_for(profile, worst);
 }
 
 static const struct stack *task_stack(const struct pool *pool, const struct worker *workers)

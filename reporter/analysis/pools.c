@@ -328,6 +328,8 @@ static const char *telling_line(const struct stack *stack, const struct stack *o
 
 const char *pool_phrase(struct profile *profile, const struct pool *pool, const struct pool *other)
 {
+    if (((const struct thread *)pool->workers->pdata[0])->is_carrier)
+        return "the scheduler of virtual threads";
     const char *name = common_name(profile, pool);
     if (*name && (!other || name != common_name(profile, other)))
         return profile_printf(profile, "the pool \"%s\"", name);

@@ -47,3 +47,6 @@ void rank_rows(struct profile *profile);
 void drop_hidden(struct profile *profile);
 /* Keeps one finding for each id, worst first. */
 void rank_findings(struct profile *profile);
+
+/* Sets each carrier pin's `all_carriers_ns`. */
+void measure_stuck_carriers(struct profile *profile);

@@ -16,6 +16,7 @@ struct module {
 struct stack_source {
     const struct stack *stack; /* NULL until it is used */
     uint32_t depth;
+    bool is_java;
     struct record_frame frames[];
 };
 
@@ -31,6 +32,7 @@ struct definitions {
     GPtrArray *module_list;
     GHashTable *stacks;  /* id -> struct stack_source */
     GHashTable *texts;   /* id -> the profile's string */
+    GHashTable *methods; /* id -> struct record_method */
     GHashTable *origins; /* id -> struct origin */
     GHashTable *sites;   /* address -> struct stack */
     struct origin unknown_origin;
@@ -44,6 +46,7 @@ struct definitions *definitions_new(struct process_loader *loader)
     definitions->module_list = g_ptr_array_new();
     definitions->stacks = loader_new_table(g_free);
     definitions->texts = loader_new_table(NULL);
+    definitions->methods = loader_new_table(g_free);
     definitions->origins = loader_new_table(g_free);
     definitions->sites = loader_new_table(NULL);
     return definitions;
@@ -55,6 +58,7 @@ void definitions_free(struct definitions *definitions)
     g_ptr_array_unref(definitions->module_list);
     g_hash_table_unref(definitions->stacks);
     g_hash_table_unref(definitions->texts);
+    g_hash_table_unref(definitions->methods);
     g_hash_table_unref(definitions->origins);
     g_hash_table_unref(definitions->sites);
     g_free(definitions);
@@ -83,6 +87,7 @@ static void *new_stack(struct definitions *definitions, const struct record *rec
     size_t bytes = record->list_size * sizeof *record->frames;
     struct stack_source *source = g_malloc0(sizeof *source + bytes);
     source->depth = record->list_size;
+    source->is_java = record->type == LOG_JAVA_STACK;
     memcpy(source->frames, record->frames, bytes);
     loader_charge(definitions->loader->run, sizeof *source + bytes);
     return source;
@@ -102,6 +107,12 @@ static void *new_origin(struct definitions *definitions, const struct record *re
     return origin;
 }
 
+static void *new_method(struct definitions *definitions, const struct record *record)
+{
+    loader_charge(definitions->loader->run, sizeof record->method);
+    return g_memdup2(&record->method, sizeof record->method);
+}
+
 void definitions_add(struct definitions *definitions, const struct record *record)
 {
     const struct {
@@ -112,6 +123,8 @@ void definitions_add(struct definitions *definitions, const struct record *recor
         [LOG_STACK] = {definitions->stacks, new_stack},
         [LOG_TEXT] = {definitions->texts, new_text},
         [LOG_ORIGIN] = {definitions->origins, new_origin},
+        [LOG_JAVA_METHOD] = {definitions->methods, new_method},
+        [LOG_JAVA_STACK] = {definitions->stacks, new_stack},
     };
     GHashTable *table = kinds[record->type].table;
     if (kinds[record->type].make && record->id != 0 && !find(table, record->id))
@@ -146,13 +159,33 @@ static const struct stack *name_stack(struct definitions *definitions,
     return profile_stack(definitions->loader->profile, frames, depth);
 }
 
+static const struct stack *name_java_stack(struct definitions *definitions,
+                                           const struct stack_source *source)
+{
+    struct profile *profile = definitions->loader->profile;
+    const struct frame *frames[LOG_MAX_FRAMES];
+    guint frames_before = profile->frames->len;
+    for (uint32_t i = 0; i < source->depth; i++) {
+        const struct record_method *method = find(definitions->methods, source->frames[i].module);
+        struct frame frame = {.line = (uint32_t)source->frames[i].address};
+        if (method) {
+            frame.function = definitions_text(definitions, method->name);
+            frame.file = definitions_text(definitions, method->file);
+        }
+        frames[i] = profile_frame(profile, &frame);
+    }
+    loader_charge(definitions->loader->run,
+                  (profile->frames->len - frames_before) * sizeof(struct frame));
+    return profile_stack(profile, frames, source->depth);
+}
+
 const struct stack *definitions_stack(struct definitions *definitions, uint64_t id)
 {
     struct stack_source *source = id ? find(definitions->stacks, id) : NULL;
     if (!source)
         return definitions->loader->profile->no_stack;
     if (!source->stack)
-        source->stack = name_stack(definitions, source);
+        source->stack = (source->is_java ? name_java_stack : name_stack)(definitions, source);
     return source->stack;
 }
 

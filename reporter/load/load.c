@@ -108,6 +108,11 @@ static void sum_holds(struct profile *profile)
         }
         g_ptr_array_set_size(lock->hold_sites, (int)kept);
         lock->instances = MAX(lock->instances, 1);
+        /* The JVM shows a lock only while somebody waits for it, or blocks under it. */
+        if (lock->kind >= LOCK_MONITOR) {
+            lock->instances = lock->acquisitions = FIGURE_UNKNOWN;
+            lock->hold_unknown = true;
+        }
     }
 }
 

@@ -45,6 +45,7 @@ struct process_loader {
     struct totals *totals;
     GHashTable *instances;      /* lock key -> lock_instance */
     GHashTable *thread_sources; /* id -> struct thread_source */
+    struct java_reader *java;   /* NULL until a record needs it */
     GArray *creations;          /* struct creation */
     struct thread *thread;      /* whose records are being read */
 };

@@ -58,6 +58,8 @@ static struct naming name_lock(struct profile *profile, const struct lock_origin
 {
     if (origin->module)
         return name_global(profile, origin);
+    if (origin->kind >= LOCK_MONITOR && origin->name)
+        return (struct naming){origin->name, "class", origin->name, false, false};
     return origin->name && *origin->name ? name_file(origin) : name_by_stack(origin);
 }
 

@@ -1,6 +1,7 @@
 #include "load/process_reader.h"
 
 #include "load/definitions.h"
+#include "load/java_reader.h"
 #include "load/thread_list.h"
 #include "load/thread_state.h"
 #include "load/totals.h"
@@ -173,13 +174,23 @@ static void read_blind_spot(struct process_loader *loader, const struct record *
 }
 
 static void (*const readers[])(struct process_loader *, const struct record *) = {
-    [LOG_THREAD] = read_thread,       [LOG_THREAD_CREATE] = thread_list_add_creation,
-    [LOG_COUNT] = totals_add_count,   [LOG_TALLY] = totals_add_tally,
-    [LOG_WAIT] = read_wait,           [LOG_HOLD] = read_hold,
-    [LOG_BLOCK] = read_block,         [LOG_TRACED_HOLD] = totals_add_traced_hold,
-    [LOG_ORDER] = read_order,         [LOG_MISUSE] = read_misuse,
-    [LOG_SPIN] = read_spin,           [LOG_SPAWN] = read_spawn,
-    [LOG_CHILD_END] = read_child_end, [LOG_BLIND_SPOT] = read_blind_spot,
+    [LOG_THREAD] = read_thread,
+    [LOG_THREAD_CREATE] = thread_list_add_creation,
+    [LOG_COUNT] = totals_add_count,
+    [LOG_TALLY] = totals_add_tally,
+    [LOG_WAIT] = read_wait,
+    [LOG_HOLD] = read_hold,
+    [LOG_BLOCK] = read_block,
+    [LOG_TRACED_HOLD] = totals_add_traced_hold,
+    [LOG_ORDER] = read_order,
+    [LOG_MISUSE] = read_misuse,
+    [LOG_SPIN] = read_spin,
+    [LOG_SPAWN] = read_spawn,
+    [LOG_CHILD_END] = read_child_end,
+    [LOG_BLIND_SPOT] = read_blind_spot,
+    [LOG_JAVA_WAIT] = java_reader_add_wait,
+    [LOG_JAVA_HOLD] = java_reader_add_hold,
+    [LOG_SIGHTING] = java_reader_add_sighting,
 };
 
 static record_set types_with_readers(void)
@@ -193,7 +204,8 @@ static record_set types_with_readers(void)
 static void visit_event(void *context, const struct record *record)
 {
     struct process_loader *loader = context;
-    if (G_LIKELY(loader->thread || record->type == LOG_THREAD))
+    if (G_LIKELY(loader->thread ||
+                 RECORD_BIT(record->type) & (RECORD_BIT(LOG_THREAD) | JAVA_EVENT_RECORDS)))
         readers[record->type](loader, record);
 }
 
@@ -247,12 +259,14 @@ void process_reader_read(struct run_loader *run, const struct process_copy *copy
     loader.totals = totals_new(&loader);
     thread_list_begin(&loader);
 
-    record_set threads = RECORD_BIT(LOG_THREAD) | RECORD_BIT(LOG_THREAD_END);
+    record_set threads =
+        RECORD_BIT(LOG_THREAD) | RECORD_BIT(LOG_THREAD_END) | RECORD_BIT(LOG_JAVA_THREAD);
     visit_slots(&loader, copy->slots, RECORDS_OF_DEFINITIONS | threads, visit_definition);
     visit_slots(&loader, copy->later_slots, RECORDS_OF_DEFINITIONS, visit_definition);
     thread_list_make(&loader);
     visit_slots(&loader, copy->slots, types_with_readers(), visit_event);
 
+    java_reader_finish(&loader);
     thread_list_finish(&loader);
     totals_finish(loader.totals);
     definitions_free(loader.definitions);

@@ -295,6 +295,7 @@ static void read_pin(struct reader *reader, const json_t *object, void *unused)
     pin->timing = get_timing(reader, object, REQUIRED);
     pin->blamed_ns = get_number(reader, object, "blamed_ns", OPTIONAL);
     pin->waiting_threads = (uint32_t)get_number(reader, object, "waiting_threads", OPTIONAL);
+    pin->all_carriers_ns = get_number(reader, object, "all_carriers_ns", OPTIONAL);
     pin->quick_calls = get_number(reader, object, "quick_calls", OPTIONAL);
     pin->latent = get_flag(reader, object, "latent");
     pin->maybe_preempted = get_flag(reader, object, "maybe_preempted");

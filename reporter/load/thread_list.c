@@ -11,6 +11,9 @@ struct thread_source {
     const struct slot_copy *slot; /* that it has now, or NULL */
     struct record_hold *left;     /* the holds that it left behind, if it is retired */
     uint32_t left_count;
+    const char *java_name; /* or NULL */
+    unsigned java_flags;
+    uint64_t queue;
     struct thread *thread;
 };
 
@@ -70,9 +73,21 @@ void thread_list_begin(struct process_loader *loader)
     }
 }
 
+static void note_java_thread(struct process_loader *loader, struct thread_source *source,
+                             const struct record *record)
+{
+    if (record->texts[0].size)
+        source->java_name = loader_text(loader->profile, record->texts[0]);
+    source->java_flags |= record->java_thread.flags;
+    source->queue = source->queue ? source->queue : record->java_thread.queue;
+    loader_charge(loader->run, record->texts[0].size);
+}
+
 void thread_list_note(struct process_loader *loader, const struct record *record)
 {
     struct thread_source *source = source_of(loader, record->id);
+    if (record->type == LOG_JAVA_THREAD)
+        note_java_thread(loader, source, record);
     if (record->type != LOG_THREAD_END || source->retired)
         return;
     uint64_t started_ns = record->thread_end.started_ns;
@@ -110,17 +125,46 @@ static int compare_ids(const void *a, const void *b)
     return (a > b) - (a < b);
 }
 
+/* The first carrier that filled the scheduler tells its size. A pool that never filled up could
+ * have grown, so it has no queue. */
+static void declare_pools(struct process_loader *loader, const GList *ids)
+{
+    g_autoptr(GHashTable) full = loader_new_table(NULL);
+    uint32_t carriers = 0;
+    for (const GList *id = ids; id; id = id->next) {
+        const struct thread_source *source = g_hash_table_lookup(loader->thread_sources, id->data);
+        bool is_carrier = source->java_flags & LOG_JAVA_CARRIER;
+        carriers += is_carrier;
+        if (source->java_flags & LOG_JAVA_POOL_FULL &&
+            g_hash_table_add(full, GSIZE_TO_POINTER(source->queue)) && is_carrier)
+            loader->process->carriers = carriers;
+    }
+    for (const GList *id = ids; id; id = id->next) {
+        const struct thread_source *source = g_hash_table_lookup(loader->thread_sources, id->data);
+        if (!source->thread)
+            continue;
+        source->thread->is_carrier = source->java_flags & LOG_JAVA_CARRIER;
+        if (g_hash_table_contains(full, GSIZE_TO_POINTER(source->queue)))
+            source->thread->queue = source->queue;
+    }
+}
+
 void thread_list_make(struct process_loader *loader)
 {
     g_autoptr(GList) ids = g_list_sort(g_hash_table_get_keys(loader->thread_sources), compare_ids);
     for (const GList *id = ids; id; id = id->next) {
         struct thread_source *source = g_hash_table_lookup(loader->thread_sources, id->data);
+        if (source->java_flags & LOG_JAVA_UNLISTED ||
+            GPOINTER_TO_SIZE(id->data) & LOG_VIRTUAL_THREAD)
+            continue;
+        source->draft.name = source->java_name ? source->java_name : source->draft.name;
         source->thread = add_thread(loader, &source->draft);
         if (source->retired)
             thread_state_from_record(loader, source->thread, source->left, source->left_count);
         else if (source->slot)
             thread_state_from_slot(loader, source->thread, source->slot);
     }
+    declare_pools(loader, ids);
 }
 
 struct thread *thread_list_find(struct process_loader *loader, uint64_t id)
@@ -128,6 +172,28 @@ struct thread *thread_list_find(struct process_loader *loader, uint64_t id)
     const struct thread_source *source =
         g_hash_table_lookup(loader->thread_sources, GSIZE_TO_POINTER(id));
     return source ? source->thread : NULL;
+}
+
+struct thread *thread_list_find_java(struct process_loader *loader, uint64_t id, uint64_t start_ns,
+                                     uint64_t duration_ns)
+{
+    if (!(id & LOG_VIRTUAL_THREAD))
+        return thread_list_find(loader, id);
+    struct thread_source *source = source_of(loader, id);
+    if (!source->thread) {
+        source->draft = (struct thread){
+            .tid = id & ~LOG_VIRTUAL_THREAD,
+            .name =
+                source->java_name ? source->java_name : profile_intern(loader->profile, "virtual"),
+            .state = THREAD_ENDED,
+            .started_ns = start_ns,
+        };
+        source->thread = add_thread(loader, &source->draft);
+        source->thread->is_virtual = true;
+    }
+    source->thread->started_ns = MIN(source->thread->started_ns, start_ns);
+    source->thread->ended_ns = MAX(source->thread->ended_ns, start_ns + duration_ns);
+    return source->thread;
 }
 
 void thread_list_add_creation(struct process_loader *loader, const struct record *record)

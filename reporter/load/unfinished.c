@@ -100,6 +100,13 @@ static uint64_t held_until(const struct unfinished *state, const struct thread *
     return waiter && !freed ? MAX(thread->ended_ns, waiter->ended_ns) : thread->ended_ns;
 }
 
+static const struct stack *last_seen(const struct thread *thread, const struct held *held)
+{
+    if (thread->activity.stack->depth)
+        return thread->activity.stack;
+    return held->seen_at && held->seen_at->depth ? held->seen_at : held->acquired_at;
+}
+
 static void add_hold(struct unfinished *state, struct thread *thread, const struct held *held)
 {
     uint64_t start_ns = held_since(thread, held);
@@ -111,14 +118,15 @@ static void add_hold(struct unfinished *state, struct thread *thread, const stru
         .thread = thread,
         .lock = held->lock,
         .acquired_at = held->acquired_at,
-        .stack = thread->activity.stack->depth ? thread->activity.stack : held->acquired_at,
+        .stack = last_seen(thread, held),
         .instance = held->instance,
         .count = 1,
         .flags = held->flags | EVENT_UNFINISHED,
     };
     g_array_append_val(state->profile->hold_events, hold);
     bool timed = held->flags & LOG_HOLD_SINCE || thread->activity.call;
-    if (timed && thread->selected && loader_cut(state->run, &start_ns, &duration_ns))
+    if (timed && thread->selected && held->lock->kind < LOCK_MONITOR &&
+        loader_cut(state->run, &start_ns, &duration_ns))
         timing_add(&profile_hold_site(state->profile, held->lock, held->acquired_at)->hold,
                    duration_ns);
 }
@@ -130,7 +138,7 @@ static void add_activity(struct unfinished *state, struct thread *thread)
     thread->activity.for_ns = thread->process->ended_ns - thread->activity.since_ns;
     if (is_waiting(thread))
         add_wait(state, thread);
-    else
+    if (!is_waiting(thread) || thread->activity.flags & EVENT_CARRIER)
         add_block(state, thread);
 }
 

@@ -30,7 +30,7 @@ static const uint64_t limits[NUMBER + 1] = {
     [ORIGIN] = LOG_MAX_ORIGINS,
     [CALL] = CALL_COUNT - 1,
     [FLAGS] = UINT16_MAX,
-    [KIND] = LOG_FILE_LOCK,
+    [KIND] = LOG_CONCURRENT,
     [PID] = UINT32_MAX,
     [COUNT] = UINT64_C(1) << 56,
     [NUMBER] = UINT64_MAX,
@@ -56,6 +56,12 @@ static const uint8_t layouts[][RECORD_MAX_NUMBERS] = {
     [LOG_SPAWN] = {TIME, PID, TEXT},
     [LOG_CHILD_END] = {TIME, PID, NUMBER},
     [LOG_BLIND_SPOT] = {TEXT},
+    [LOG_JAVA_METHOD] = {ID, ID, ID},
+    [LOG_JAVA_STACK] = {ID, FRAMES},
+    [LOG_JAVA_THREAD] = {PID, FLAGS, NUMBER, TEXT},
+    [LOG_JAVA_WAIT] = {TIME, SPAN, NUMBER, ORIGIN, CALL, FLAGS, ID, PID},
+    [LOG_JAVA_HOLD] = {TIME, SPAN, NUMBER, ORIGIN, FLAGS, ID, ID, PID},
+    [LOG_SIGHTING] = {TIME, PID, SPAN, CALL, FLAGS, ID, ID, NUMBER, ORIGIN, NUMBER, HOLDS},
 };
 
 /* After a failure every read gives 0, so that one check at the end is enough. */

@@ -15,6 +15,7 @@ struct record_hold {
     uint64_t lock, origin, flags, stack, mark;
 };
 
+/* In a Java stack, a method and a line. */
 struct record_frame {
     uint64_t module, address;
 };
@@ -49,6 +50,7 @@ struct record {
         struct log_tally tally;
         struct {
             uint64_t time_ns, duration_ns, lock, origin, call, flags, stack;
+            uint64_t thread; /* of a LOG_JAVA_WAIT */
         } wait;
         struct log_burst hold;
         struct {
@@ -68,6 +70,18 @@ struct record {
         struct {
             uint64_t time_ns, pid, status; /* a spawn has no status */
         } child;
+        struct record_method {
+            uint64_t id, name, file;
+        } method;
+        struct {
+            uint64_t id, flags, queue;
+        } java_thread;
+        struct {
+            uint64_t as_in_hold[7], thread;
+        } java_hold;
+        struct {
+            uint64_t time_ns, thread, since_ns, call, flags, stack, peer, lock, origin, queue;
+        } sighting;
     };
     bool open; /* it is the slot's present state, and may still grow */
     struct record_text texts[RECORD_MAX_TEXTS];
@@ -82,8 +96,9 @@ struct record {
  * has a `time`, or none. */
 typedef uint32_t record_set;
 #define RECORD_BIT(type) ((record_set)1 << (type))
-#define RECORDS_OF_DEFINITIONS \
-    (RECORD_BIT(LOG_MODULE) | RECORD_BIT(LOG_STACK) | RECORD_BIT(LOG_TEXT) | RECORD_BIT(LOG_ORIGIN))
+#define RECORDS_OF_DEFINITIONS                                               \
+    (RECORD_BIT(LOG_MODULE) | RECORD_BIT(LOG_STACK) | RECORD_BIT(LOG_TEXT) | \
+     RECORD_BIT(LOG_ORIGIN) | RECORD_BIT(LOG_JAVA_METHOD) | RECORD_BIT(LOG_JAVA_STACK))
 
 struct record_visitor {
     record_set wanted;

@@ -169,6 +169,8 @@ static void print_pin(struct printer printer, const void *row)
     SET(object, "latent", json_boolean(pin->latent));
     SET(object, "blamed_ns", report_json_figure(pin->blamed_ns));
     SET(object, "waiting_threads", json_integer(pin->waiting_threads));
+    if (pin->kind == PIN_CARRIER)
+        SET(object, "all_carriers_ns", report_json_figure(pin->all_carriers_ns));
     SET(object, "quick_calls", report_json_figure(pin->quick_calls));
     SET(object, "unfinished", report_json_figure(pin->unfinished));
     SET(object, "maybe_preempted", json_boolean(pin->maybe_preempted));

@@ -123,7 +123,9 @@ static struct track thread_track(struct trace *trace, const struct thread *threa
     struct track *track = &trace->threads[thread->index];
     if (!track->pid) {
         track->pid = process_pid(trace, thread->process);
-        track->tid = track->pid == thread->process->pid ? thread->tid : trace->next_spare_id++;
+        track->tid = track->pid == thread->process->pid && !thread->is_virtual
+                         ? thread->tid
+                         : trace->next_spare_id++;
         write_name(trace, *track, "thread_name", thread->name);
     }
     return *track;

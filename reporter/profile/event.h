@@ -15,9 +15,9 @@ enum event_flag {
     EVENT_UNFINISHED = 1 << 8, /* still going on at its process's `ended_ns` */
     /* Outside --thread, --pid or --lock. Detectors see such events; outputs never do. */
     EVENT_HIDDEN = 1 << 9,
-    EVENT_REACQUIRE = 1 << 10, /* a wait for a condition's mutex, after the signal */
-    EVENT_CARRIER = 1 << 11,   /* a virtual thread kept its carrier, which is `thread` */
-    EVENT_NO_PIN = 1 << 12,    /* a block that is no pin, whatever it holds */
+    EVENT_REACQUIRE = 1 << 10,   /* a wait for a condition's mutex, after the signal */
+    EVENT_CARRIER = LOG_CARRIER, /* a virtual thread kept its carrier, which is `thread` */
+    EVENT_NO_PIN = 1 << 12,      /* a block that is no pin, whatever it holds */
 };
 
 struct wait_event {

@@ -88,6 +88,8 @@ struct pin {
     struct timing timing;
     uint64_t blamed_ns; /* others' waits for the lock during these blocks */
     uint32_t waiting_threads;
+    uint64_t
+        all_carriers_ns;  /* the part of a carrier pin's time in which every carrier was stuck */
     uint64_t quick_calls; /* calls from the same place that were too short to be pins */
     uint64_t unfinished;  /* how many of the blocks never ended */
     bool latent;

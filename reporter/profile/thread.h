@@ -38,6 +38,7 @@ struct process {
     uint64_t ended_ns;
     /* Nobody saw it die: `ended_ns` is its last sign of life, and such times are lower bounds. */
     bool end_is_estimate;
+    uint32_t carriers; /* how many a JVM's scheduler runs at once; 0 if it never started them all */
     uint64_t min_block_ns;
     uint64_t dropped_events;
     GPtrArray *threads; /* struct thread, in order of id */
@@ -52,8 +53,9 @@ typedef uint32_t lock_instance;
 struct held {
     struct lock *lock;
     const struct stack *acquired_at;
-    uint64_t since_ns; /* with LOG_HOLD_SINCE in `flags` */
-    uint64_t mark;     /* as the record that lists it defines; 0 in a thread's `held` */
+    const struct stack *seen_at; /* where a JVM's thread was seen with it, or NULL */
+    uint64_t since_ns;           /* with LOG_HOLD_SINCE in `flags` */
+    uint64_t mark;               /* as the record that lists it defines; 0 in a thread's `held` */
     lock_instance instance;
     uint16_t flags; /* enum log_hold_flag: READ, TRIED, SINCE, EXACT */
 };
@@ -100,6 +102,8 @@ struct thread {
     const char *name; /* never NULL */
     enum thread_state state;
     bool selected; /* by --thread and --pid */
+    bool is_carrier;
+    bool is_virtual; /* its `tid` is Java's id, and its life spans only its events */
     uint64_t started_ns;
     uint64_t ended_ns; /* its process's, unless THREAD_ENDED */
     uint64_t queue;    /* of the pool that it works for, where the runtime shows that; else 0 */

@@ -1,0 +1,13 @@
+/* Parks and sleeps: all of java.util.concurrent ends in Unsafe.park, or in a virtual thread leaving
+ * its carrier. We stand in front of those native methods. */
+#pragma once
+
+#include "jvm/jvm.h"
+
+/* Whether this JVM has the native methods that we expect. */
+bool parking_is_bound(void);
+
+void JNICALL parking_on_bind(jvmtiEnv *tools, JNIEnv *jni, jthread current, jmethodID method,
+                             void *address, void **new_address);
+void JNICALL parking_on_mount(jvmtiEnv *tools, JNIEnv *jni, jthread virtual_thread);
+void JNICALL parking_on_unmount(jvmtiEnv *tools, JNIEnv *jni, jthread virtual_thread);

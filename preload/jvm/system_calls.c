@@ -1,0 +1,28 @@
+#include "jvm/system_calls.h"
+
+#include <errno.h>
+
+#include "jvm/java_events.h"
+
+void system_calls_end(const struct block *block, uint64_t end_ns, bool counts)
+{
+    struct java_thread *self = threads_self();
+    if (!self || !OBSERVE(jvm.is_live))
+        return;
+    struct log_activity activity = block->activity;
+    if (activity.flags & LOG_GAVE_UP && (errno == EAGAIN || errno == EINPROGRESS)) {
+        self->refused.call = activity.call;
+        self->refused.fd = block->fd;
+        self->refused.peer = activity.peer;
+        return;
+    }
+    if (!counts)
+        return;
+    /* A selector holds only its own monitors. In a task, to select is still to wait for work. */
+    bool selects = activity.call == CALL_EPOLL_WAIT;
+    activity.flags |= selects ? LOG_IDLE : self->queue ? LOG_BUSY : 0;
+    int host_errno = errno;
+    java_events_block(block->thread, self, activity, end_ns,
+                      selects ? (uintptr_t)block->caller.return_slot : 0);
+    errno = host_errno;
+}
