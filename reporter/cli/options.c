@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,6 +146,10 @@ static bool store(const struct parser *parser, const struct option_spec *spec, c
     case OPTION_TEXT:
         *(const char **)spec->value = text;
         return *text || refuse(parser, "--%s needs a value: %s", spec->name, spec->value_name);
+    case OPTION_FOLDER:
+        *(const char **)spec->value = text;
+        return g_file_test(text, G_FILE_TEST_IS_DIR) ||
+               refuse(parser, "--%s takes a folder, and '%s' is not one", spec->name, text);
     case OPTION_COUNT:
         return parse_count(text, spec->value) ||
                refuse(parser, "--%s takes a whole number, not '%s'", spec->name, text);

@@ -11,6 +11,7 @@ enum status { STATUS_DONE = 0, STATUS_CHECK_FAILED = 1, STATUS_TROUBLE = 2 };
 enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char *, which points into argv */
+    OPTION_FOLDER,   /* the same, for a folder that must exist */
     OPTION_COUNT,    /* uint64_t */
     OPTION_DURATION, /* uint64_t, in nanoseconds */
 };
