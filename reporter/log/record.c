@@ -150,8 +150,8 @@ static inline bool read_fields(struct cursor cursor, struct record *record, uint
 bool record_decode_buffer(const uint8_t *bytes, size_t size, const struct record_visitor *visitor,
                           struct record_last *last)
 {
-    if (size > 0 && bytes[0] != LOG_THREAD)
-        return false;
+    if (size == 0 || bytes[0] != LOG_THREAD)
+        return size == 0;
     struct record record;
     memset(record.numbers, 0, sizeof record.numbers);
     record.open = false;
@@ -172,7 +172,7 @@ bool record_decode_buffer(const uint8_t *bytes, size_t size, const struct record
             return false;
         visitor->visit(visitor->context, &record);
     }
-    memcpy(last->numbers, record.numbers, size ? sizeof last->numbers : 0);
+    memcpy(last->numbers, record.numbers, sizeof last->numbers);
     return bytes == end;
 }
 
