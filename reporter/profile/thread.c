@@ -28,6 +28,7 @@ struct thread *profile_add_thread(struct profile *profile, struct process *proce
     thread->name = profile_intern(profile, "");
     thread->selected = true;
     thread->created_at = thread->activity.stack = profile->no_stack;
+    thread->slept_on = thread->woke = profile_alloc(profile, 0); /* empty, yet fit for arithmetic */
     g_ptr_array_add(profile->threads, thread);
     g_ptr_array_add(process->threads, thread);
     return thread;
