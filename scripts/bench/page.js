@@ -88,7 +88,7 @@ const flags = ["-O2", "-g", "-pthread", "-fno-optimize-sibling-calls"];
 runs.run("cc", [...flags, "-o", program, "scripts/bench/page_stacks.c"]);
 const browser = await launch();
 for (const stacks of process.argv.length > 2 ? process.argv.slice(2) : ["10000", "100000"]) {
-  const folder = runs.record(program, stacks);
+  const folder = runs.record(program, [stacks]);
   const folded = runs.report("export", folder, "--format", "folded", "--view", "pins", "-o", "-");
   console.log(`${folded.split("\n").length - 1} distinct stacks in the pins view`);
   for (const format of ["folded", "pprof", "trace"]) {

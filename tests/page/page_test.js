@@ -220,16 +220,18 @@ test("a dragged range filters graph, tables and findings as --from and --to do",
 });
 
 test("a range is exact on a busy run, whose events the page merges", async (t) => {
-  const busy = runs.record(runs.example("striped/coarse"));
-  const { duration_ns } = runs.summary(busy);
+  const busy = runs.record(runs.testProgram("busy"), [], { LOCKPROF_MIN_BLOCK: "0us" });
+  const { duration_ns, pins } = runs.summary(busy);
+  assert.equal(pins[0].count, 40_000);
+  assert.ok(statSync(html(busy)).size < 300_000);
   const page = await openPage(browser, t, html(busy));
   await page.fill("#to", String(duration_ns / 2e9));
   await page.press("#to", "Enter");
   const to = new URLSearchParams(new URL(page.url()).hash.slice(1)).get("to");
-  const { wait } = runs.summary(busy, "--to", `${to}ns`).locks[0];
-  const figure = (number) => page.getAttribute(`#locks td:nth-child(${number})`, "data-value");
-  assert.equal(Number(await figure(3)), wait.count);
-  assert.equal(Math.round(await figure(4)), wait.total_ns);
+  const expected = runs.totals(runs.summary(busy, "--to", `${to}ns`)).pins;
+  const figure = (number) => page.getAttribute(`#pins td:nth-child(${number})`, "data-value");
+  assert.equal(Number(await figure(4)), expected.count);
+  assert.equal(Math.round(await figure(5)), expected.ns);
 });
 
 test("a range can be typed", async (t) => {
@@ -347,7 +349,7 @@ test("a run with no locks says so", async (t) => {
 test("a comparison is blue for what went and red for what grew", async (t) => {
   const saved = runs.scratchPath("before.json");
   writeFileSync(saved, JSON.stringify(summary));
-  const fixed = runs.record(runs.testProgram("bank"), "fixed");
+  const fixed = runs.record(runs.testProgram("bank"), ["fixed"]);
   for (const before of [bank, saved]) {
     const path = runs.scratchPath("diff.html");
     runs.report("diff", before, fixed, "--html", path);

@@ -23,9 +23,11 @@ export function run(program, args, options = {}) {
 }
 
 /** Gives the folder of the run. */
-export function record(program, ...args) {
+export function record(program, args = [], settings = {}) {
   const folder = scratchPath("run");
-  run(program, args, { env: { LD_PRELOAD: join(BUILD, "liblockprof.so"), LOCKPROF_DIR: folder } });
+  run(program, args, {
+    env: { LD_PRELOAD: join(BUILD, "liblockprof.so"), LOCKPROF_DIR: folder, ...settings },
+  });
   return folder;
 }
 

@@ -116,6 +116,8 @@ static void add_tree(GString *bytes, json_t *data, const struct graph *graph)
     json_t *object = add_object(data, "labels");
     LIST(object, "name", graph->labels.keys->len, json_string(graph_label_name(graph, i)));
     COLUMN(bytes, object, "kind", INDEXES, graph->labels.keys->len, graph_label_kind(graph, i));
+    COLUMN(bytes, object, "runtime", INDEXES, graph->labels.keys->len,
+           graph_label_is_runtime(graph, i));
     object = add_object(data, "frames");
     COLUMN(bytes, object, "label", RISING, frames->keys->len, numbering_first(frames, i));
     COLUMN(bytes, object, "place", RISING, frames->keys->len, numbering_second(frames, i));

@@ -36,15 +36,21 @@ static void write_wait_figures(FILE *file, const struct lock *lock)
     write_figure(file, "handoff", SHARE(lock->handoff_ns, lock->wait.total_ns));
 }
 
+static const struct lock *contended_lock(const struct finding *finding)
+{
+    bool is_one = finding->kind == FINDING_CONTENTION && finding->locks->len == 1;
+    return is_one ? finding->locks->pdata[0] : NULL;
+}
+
 static void write_figures(FILE *file, const struct finding *finding)
 {
-    if (!finding->pin && !finding->harm_ns)
+    if (!finding->pin && !contended_lock(finding) && !finding->harm_ns)
         return;
     fputs("<ul class=\"figures\">", file);
     if (finding->pin) {
         write_pin_figures(file, finding->pin);
-    } else if (finding->kind == FINDING_CONTENTION && finding->locks->len == 1) {
-        write_wait_figures(file, finding->locks->pdata[0]);
+    } else if (contended_lock(finding)) {
+        write_wait_figures(file, contended_lock(finding));
     } else {
         write_figure(file, "thread time lost", DURATION(finding->harm_ns));
         if (finding->threads->len > 1)
@@ -60,7 +66,9 @@ static void write_stack(FILE *file, const struct stack *stack)
     fputs("<ol class=\"stack\">", file);
     for (uint32_t i = 0; i < MIN(stack->depth, MOST_FRAMES); i++) {
         const struct frame *frame = stack->frames[i];
-        markup(file, frame->runtime ? "<li class=\"quiet\">%s</li>" : "<li>%s</li>", frame->text);
+        markup(file,
+               frame->runtime || frame->wrapper ? "<li class=\"quiet\">%s</li>" : "<li>%s</li>",
+               frame->text);
     }
     if (stack->depth > MOST_FRAMES)
         markup(file, "<li class=\"quiet\">and %u more</li>", stack->depth - MOST_FRAMES);
@@ -115,8 +123,12 @@ static void write_heading(FILE *file, const struct focus *focus)
            finding_kind_name(finding->kind));
     if (is_latent(finding))
         markup(file, "%s blocked", DURATION(finding->pin->timing.total_ns));
+    else if (contended_lock(finding))
+        markup(file, "%s waited", DURATION(contended_lock(finding)->wait.total_ns));
     else if (finding->harm_ns)
         markup(file, "%s lost", DURATION(finding->harm_ns));
+    else if (!finding->evidence->len)
+        markup(file, "%s", finding->message);
     if (finding->evidence->len)
         markup(
             file, " in <code>%s</code>",

@@ -14,7 +14,12 @@ struct builder {
 
 const char *graph_label_name(const struct graph *graph, uint32_t label)
 {
-    return (const char *)graph->labels.keys->pdata[label] + 1;
+    return (const char *)graph->labels.keys->pdata[label] + 2;
+}
+
+bool graph_label_is_runtime(const struct graph *graph, uint32_t label)
+{
+    return ((const char *)graph->labels.keys->pdata[label])[1] == '1';
 }
 
 enum step_kind graph_label_kind(const struct graph *graph, uint32_t label)
@@ -41,13 +46,14 @@ static uint32_t number_frame(struct graph *graph, const struct sample *sample,
 {
     g_autofree char *label = NULL, *place = NULL;
     if (step->frame) {
-        label = g_strdup_printf("%d%s", step->kind, step->frame->short_name);
+        label =
+            g_strdup_printf("%d%d%s", step->kind, step->frame->runtime, step->frame->short_name);
         place = frame_place(step->frame);
     } else if (step->kind == STEP_LOCK) {
-        label = g_strdup_printf("%d%s", step->kind, sample->lock->name);
+        label = g_strdup_printf("%d0%s", step->kind, sample->lock->name);
         place = lock_place(sample);
     } else {
-        label = g_strdup_printf("%d%s()", step->kind, call_name(sample->call));
+        label = g_strdup_printf("%d0%s()", step->kind, call_name(sample->call));
         place = g_strdup(sample->peer);
     }
     return numbering_pair(&graph->frames, numbering_string(&graph->labels, label),

@@ -21,7 +21,7 @@ typedef struct graph {
     uint64_t origin_ns;
     uint64_t duration_ns;
 
-    struct numbering labels; /* what a box says, after a digit for its enum step_kind */
+    struct numbering labels; /* what a box says, after digits for its kind and `runtime` */
     struct numbering places; /* "file:line" or a peer; the first is "" */
     struct numbering frames; /* a label and a place */
     struct numbering nodes;  /* a parent, which is an earlier node, and a frame */
@@ -41,4 +41,5 @@ void graph_free(struct graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
 
 const char *graph_label_name(const struct graph *graph, uint32_t label);
+bool graph_label_is_runtime(const struct graph *graph, uint32_t label);
 enum step_kind graph_label_kind(const struct graph *graph, uint32_t label);

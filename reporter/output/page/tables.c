@@ -118,7 +118,7 @@ static const struct table LOCKS = {
     "locks",
     "Locks",
     "Locks made in one place share a row.",
-    200,
+    100,
     (const struct column[]){
         {"Lock", NULL, NULL},
         {"Taken", "How often it was acquired", NULL},

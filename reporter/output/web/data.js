@@ -62,7 +62,7 @@ export const GROUP = 4;
  * @property {ViewName} firstView
  * @property {number} durationNs
  * @property {number} stepNs totals are exact for a range that begins and ends on a step
- * @property {{name: string[], kind: Int32Array}} labels what a box says
+ * @property {{name: string[], kind: Int32Array, runtime: Int32Array}} labels what a box says
  * @property {{label: Int32Array, place: Int32Array}} frames a label at one line
  * @property {string[]} places
  * @property {{back: Int32Array, frame: Int32Array}} nodes a node's parent is `back` before it; 0 is the root

@@ -224,6 +224,9 @@ export class FlameCanvas {
       const amount = change(node);
       paint("group", opacity);
       paint(amount > 0 ? "worse" : "better", opacity * Math.abs(amount));
+    } else if (kind === FUNCTION && tree.isRuntime(node.label)) {
+      paint("group", opacity);
+      ink = "quiet";
     } else {
       paint(KIND_COLOURS[kind] + (kind === FUNCTION ? `-${shadeOf(name)}` : ""), opacity);
       if (opacity === 1 && (kind === LOCK || kind === CALL)) ink = "on-strong";

@@ -43,7 +43,7 @@ export function describeFrame(tree, node, figures) {
   if (places.length > PLACES_SHOWN) lines.push(`and ${places.length - PLACES_SHOWN} more`);
   return [
     make("div", "name", tree.name(node.label)),
-    make("div", "figures", figures),
+    make("div", "", figures),
     ...(remark ? [remark, ...lines] : lines).map((line) => make("div", "quiet", line)),
   ];
 }

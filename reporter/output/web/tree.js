@@ -86,6 +86,11 @@ export class Tree {
     return this.#data.labels.kind[label] ?? GROUP;
   }
 
+  /** @param {number} label */
+  isRuntime(label) {
+    return Boolean(this.#data.labels.runtime[label]);
+  }
+
   /**
    * @param {number} sample
    * @param {number} depth
