@@ -152,7 +152,7 @@ test("the lock table sorts, unfolds, has histograms and leads to the graph", asy
   await page.click("#locks th:nth-child(4) button");
   assert.deepEqual(await waited(), expected);
   await page.click("#locks th:nth-child(4) button");
-  assert.deepEqual(await waited(), expected.toReversed());
+  assert.deepEqual(await waited(), [...expected].reverse());
   await page.click("#locks th:nth-child(1) button");
   assert.match((await column(page, "#locks", 1)).at(-1), /^ledger_lock/);
 
