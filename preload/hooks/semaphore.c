@@ -16,6 +16,14 @@ SEMAPHORE_HOOK(sem_clockwait, SEM_CLOCKWAIT, LOG_TIMED,
                (sem_t * semaphore, clockid_t clock, const struct timespec *until),
                (semaphore, clock, until))
 
+EXPORT int sem_trywait(sem_t *semaphore)
+{
+    int result = REAL(sem_trywait)(semaphore);
+    if (result == 0)
+        wake_take_back((uintptr_t)semaphore);
+    return result;
+}
+
 EXPORT int sem_post(sem_t *semaphore)
 {
     wake_sleepers((uintptr_t)semaphore, CALL_SEM_POST, 1, CALLER);

@@ -33,7 +33,8 @@ void acquire_begin_known(struct acquire *acquire, struct thread *thread, struct 
     acquire->call = call;
     acquire->flags = flags;
     acquire->waiters = NULL;
-    acquire->is_reentry = held_find(thread, lock.key);
+    struct held *held = held_find(thread, lock.key);
+    acquire->is_reentry = held && held_confirm(thread, held);
     if (UNLIKELY(!lock.origin)) {
         thread->slot->dropped_events++;
     } else if (!acquire->is_reentry) {

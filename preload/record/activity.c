@@ -1,5 +1,8 @@
 #include "record/activity.h"
 
+#include <signal.h>
+
+#include "host/sys.h"
 #include "record/event.h"
 #include "record/waiters.h"
 #include "record/wake.h"
@@ -11,6 +14,17 @@ void activity_drop(struct thread *thread)
         waiters_leave(thread->waiting_on);
     thread->waiting_on = NULL;
     wake_stop_sleeping(thread, 0, true);
+}
+
+bool activity_drop_if_left(struct thread *thread)
+{
+    stack_t handlers = {0};
+    SYS(SYS_sigaltstack, NULL, &handlers);
+    if (handlers.ss_flags & SS_ONSTACK &&
+        (uintptr_t)thread->activity_frame - (uintptr_t)handlers.ss_sp >= handlers.ss_size)
+        return false;
+    activity_drop(thread);
+    return true;
 }
 
 void activity_abandon(struct thread *thread)

@@ -9,15 +9,16 @@ void activity_drop(struct thread *thread);
 /* The same, for a call that was left just now: it is logged as having given up. */
 void activity_abandon(struct thread *thread);
 
+/* For a caller above the call's frame: either the call was left unseen, and is dropped, or this is
+ * a handler whose stack lies higher. Returns whether it was left. */
+bool activity_drop_if_left(struct thread *thread);
+
 /* False inside another hooked call, as in a signal handler or a callback. */
 INLINE bool activity_may_begin(struct thread *thread, struct caller caller)
 {
     if (LIKELY(!thread->activity_frame))
         return true;
-    if (caller.return_slot < thread->activity_frame)
-        return false;
-    activity_drop(thread);
-    return true;
+    return caller.return_slot >= thread->activity_frame && activity_drop_if_left(thread);
 }
 
 INLINE void activity_show(struct thread *thread, const struct log_activity *activity,

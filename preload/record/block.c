@@ -29,6 +29,7 @@ void block_begin_io(struct block *block, enum call call, int fd, struct caller c
     struct descriptor descriptor =
         descriptor_look_up(thread, fd, event_family(call) == FAMILY_SYNC);
     block->fd = fd;
+    block->file = descriptor.file;
     block->needs_blocking_fd = true;
     block->activity.peer = descriptor.peer;
     /* A call that cannot block is still timed, in case that knowledge is out of date. */
@@ -89,12 +90,24 @@ void block_begin_sleep(struct block *block, enum call call, uintptr_t object, un
     thread_leave(thread);
 }
 
+/* Another thread may have closed or changed the descriptor during the call. Then what was known at
+ * the start stands. */
+static struct descriptor descriptor_of(const struct block *block)
+{
+    bool unchanged = descriptor_is_remembered(block->fd, block->file);
+    struct descriptor now = descriptor_check(block->thread, block->fd);
+    if (!block->file || (unchanged && now.file))
+        return now;
+    return (struct descriptor){block->is_shown, now.file == block->file ? now.peer : 0,
+                               block->file};
+}
+
 /* Returns whether it was a block after all. */
 static OUT_OF_LINE bool complete(struct block *block)
 {
     struct thread *thread = block->thread;
     if (block->fd >= 0) {
-        struct descriptor descriptor = descriptor_check(thread, block->fd);
+        struct descriptor descriptor = descriptor_of(block);
         if (block->needs_blocking_fd && !descriptor.may_block)
             return false;
         /* A connection that was reset during the call has no peer any more. */

@@ -14,6 +14,7 @@ struct block {
     /* The peer is looked up here if the call was slow. A hook may set either after the call. */
     int fd;
     const char *path;
+    uint32_t file; /* what `fd` was at the start, or 0 */
     bool needs_blocking_fd;
     bool is_shown;
     bool is_runtimes; /* the runtime takes its stack, and logs it */
@@ -67,6 +68,7 @@ INLINE struct thread *block_enter(struct block *block, enum call call, uint64_t 
     block->activity = (struct log_activity){.call = call, .flags = flags, .object = object};
     block->fd = -1;
     block->path = NULL;
+    block->file = 0;
     block->needs_blocking_fd = block->is_shown = false;
     block->is_runtimes = role == RUNTIME_LIBRARY;
     return thread;

@@ -106,12 +106,17 @@ static OUT_OF_LINE union entry examine(struct thread *thread, int fd, bool with_
         entry.peer = old.peer;
     } else if (with_peer || (is_socket && entry.may_block)) {
         int host_errno = errno;
-        entry.named = true;
         entry.peer = is_socket ? name_socket(thread, fd) : name_file(thread, fd);
+        entry.named = entry.peer || !is_socket; /* it may be connecting still */
         errno = host_errno;
     }
     STORE(*place_of(fd), entry.word);
     return entry;
+}
+
+static struct descriptor describe(union entry entry)
+{
+    return (struct descriptor){entry.may_block, entry.peer, entry.known ? entry.inode + 1 : 0};
 }
 
 struct descriptor descriptor_look_up(struct thread *thread, int fd, bool with_peer)
@@ -119,13 +124,17 @@ struct descriptor descriptor_look_up(struct thread *thread, int fd, bool with_pe
     union entry entry = cached(fd);
     if (UNLIKELY(!entry.known || (with_peer && !entry.named)))
         entry = examine(thread, fd, with_peer);
-    return (struct descriptor){entry.may_block, entry.peer};
+    return describe(entry);
 }
 
 struct descriptor descriptor_check(struct thread *thread, int fd)
 {
-    union entry entry = examine(thread, fd, true);
-    return (struct descriptor){entry.may_block, entry.peer};
+    return describe(examine(thread, fd, true));
+}
+
+bool descriptor_is_remembered(int fd, uint32_t file)
+{
+    return describe(cached(fd)).file == file;
 }
 
 void descriptor_forget(int fd)

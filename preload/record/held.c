@@ -1,5 +1,8 @@
 #include "record/held.h"
 
+#include "host/owner.h"
+#include "record/origin.h"
+#include "record/process.h"
 #include "record/waiters.h"
 
 enum { GROWTH = 8, MAX_HELD = 8192, MAX_SHIFT = 16, MAX_POLLS = 0xffff, SEARCH_ATTEMPTS = 4 };
@@ -71,6 +74,12 @@ static void make_hole(struct held *held)
     held->flags |= HELD_GONE;
 }
 
+static void drop_top_holes(struct thread *thread)
+{
+    while (thread->held_top > thread->held_floor && UNLIKELY(is_hole(thread->held_top - 1)))
+        drop_top(thread);
+}
+
 void held_remove(struct thread *thread, struct held *held)
 {
     if (LIKELY(held + 1 == thread->held_top)) {
@@ -80,8 +89,34 @@ void held_remove(struct thread *thread, struct held *held)
         if (thread->held_top - held <= MAX_SHIFT)
             close_holes(thread, held);
     }
-    while (thread->held_top > thread->held_floor && UNLIKELY(is_hole(thread->held_top - 1)))
-        drop_top(thread);
+    drop_top_holes(thread);
+}
+
+static bool has_ended(const struct thread *thread, const struct held *held, bool is_mapped)
+{
+    uint64_t key = LOAD(held->lock);
+    /* Without lifelines, glibc's idea of the thread's id may be another than the slot's. */
+    return key && held_is_active(held) && !log_lock_is_shared(key) &&
+           origin_knows_owner(held->origin) && process_has_lifelines() &&
+           owner_denies((struct claim){(const void *)key, thread->slot->tid,
+                                       held->flags & LOG_HOLD_READ, is_mapped});
+}
+
+bool held_confirm(struct thread *thread, struct held *held)
+{
+    if (LIKELY(!has_ended(thread, held, true)))
+        return true;
+    held_remove(thread, held);
+    return false;
+}
+
+void held_confirm_all(struct thread *thread)
+{
+    for (struct held *held = thread->held_floor; held < thread->held_top; held++) {
+        if (has_ended(thread, held, false))
+            make_hole(held);
+    }
+    drop_top_holes(thread);
 }
 
 static bool grow(struct thread *thread)
@@ -197,11 +232,16 @@ struct held_list held_list(struct thread *thread)
             (too_many && list.count &&
              !(LOAD(*locks_waiters(held->lock, held->entry)) & WAITERS_WANTED)))
             continue;
+        if (UNLIKELY(has_ended(thread, held, false))) {
+            make_hole(held);
+            continue;
+        }
         held->site = held_stack(thread, held);
         held->flags |= LOG_HOLD_STACK;
         held_mark(thread, held);
         list.held[list.count++] = held;
     }
+    drop_top_holes(thread);
     return list;
 }
 

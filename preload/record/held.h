@@ -77,6 +77,11 @@ INLINE bool held_is_active(const struct held *held)
 bool held_make_room(struct thread *thread);
 void held_remove(struct thread *thread, struct held *held);
 
+/* These forget holds that the lock itself says are over. The first is for a lock that the host is
+ * passing right now, and returns whether the hold stands. */
+bool held_confirm(struct thread *thread, struct held *held);
+void held_confirm_all(struct thread *thread);
+
 /* Another thread's hold of the lock, which `remove` also takes from it. Returns that thread's id,
  * or 0 if nobody is known to hold it. */
 uint32_t held_find_elsewhere(const struct thread *thread, uint64_t key, bool remove,
@@ -89,7 +94,7 @@ uint32_t held_stack(struct thread *thread, struct held *held);
 uint64_t held_mark(struct thread *thread, struct held *held);
 void held_count_poll(struct thread *thread);
 
-/* Those for a record, with their stacks defined and their marks set. */
+/* Those for a record, confirmed, with their stacks defined and their marks set. */
 struct held_list {
     size_t count;
     struct held *held[LOG_MAX_LISTED_HOLDS];

@@ -2,11 +2,19 @@
 
 #include <dlfcn.h>
 
+#include "host/memory.h"
 #include "log/intern.h"
 #include "record/counter.h"
 
 /* Each kind of origin leaves some ids to the next, cruder kind. */
 enum { GLOBAL_LIMIT = LOG_MAX_ORIGINS / 2, NAMED_LIMIT = LOG_MAX_ORIGINS - 64 };
+
+static WIPED_TABLE bool knows_owner[LOG_MAX_ORIGINS];
+
+bool origin_knows_owner(uint32_t id)
+{
+    return LOAD(knows_owner[id]);
+}
 
 struct definition {
     uint64_t kind, flags, stack, module, address, name;
@@ -20,6 +28,7 @@ static OUT_OF_LINE uint32_t define(struct thread *thread, uint64_t hash, struct 
                           LOG_FIELDS(id, origin.kind, origin.flags, origin.stack, origin.module,
                                      origin.address, origin.name)))
         return 0;
+    STORE(knows_owner[id], origin.kind == LOG_MUTEX || origin.kind == LOG_RWLOCK);
     intern_add(hash, id);
     return id;
 }

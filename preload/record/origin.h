@@ -33,4 +33,7 @@ INLINE struct origin origin_of(struct thread *thread, struct lock_name name, str
     return origin;
 }
 
+/* Whether its locks are mutexes or read-write locks, which can be asked who holds them. */
+bool origin_knows_owner(uint32_t id);
+
 uint32_t origin_of_file(struct thread *thread, uint32_t path, struct caller caller);

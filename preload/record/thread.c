@@ -210,6 +210,7 @@ static void note_ending(void *value)
         activity_abandon(thread);
         pthread_setspecific(ending_key, value);
     } else {
+        held_confirm_all(thread);
         PUBLISH(thread->slot->ended_ns, run_now_ns());
         PUBLISH(threads.ended[FETCH_ADD(threads.ended_count, 1) % ENDED_RING], thread);
     }

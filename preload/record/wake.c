@@ -142,3 +142,19 @@ void wake_sleepers(uintptr_t object, enum call call, uint32_t count, struct call
         mark_woken(wake, (struct waker){run_now_ns(), thread->slot->thread, stack}, count);
     thread_leave(thread);
 }
+
+void wake_take_back(uintptr_t object)
+{
+    struct place place = place_of(object);
+    for (size_t step = 0; step < PROBES; step++) {
+        struct wake *wake = probe(place, step);
+        for (union state seen, next; (seen.word = LOAD(wake->state));) {
+            if (seen.tag != place.tag || !seen.woken)
+                break;
+            next = seen;
+            next.woken--;
+            if (REPLACE(wake->state, seen.word, next.word))
+                return;
+        }
+    }
+}

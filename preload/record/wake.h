@@ -12,3 +12,5 @@ struct waker wake_stop_sleeping(struct thread *thread, uint64_t since_ns, bool g
 
 /* Called outside the recorder, before the real call, after which the object may be gone. */
 void wake_sleepers(uintptr_t object, enum call call, uint32_t count, struct caller caller);
+/* Outside it too: a post went to a thread that never slept, so one sleeper needs another. */
+void wake_take_back(uintptr_t object);

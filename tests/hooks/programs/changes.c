@@ -1,0 +1,285 @@
+/* changes NAME: something changes behind the shim's back, or in the middle of a call. */
+#include <arpa/inet.h>
+#include <dlfcn.h>
+#include <poll.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include "support/handshake.h"
+
+enum { SLOW_US = 20000, SIGNAL_STACK = 1 << 16 };
+
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
+static pid_t tid;
+static int step;
+
+/* ---- Holds that end with no call that the shim sees ---- */
+
+/* As a library that was loaded with RTLD_DEEPBIND finds it. */
+#define IN_LIBC(name) ((__typeof__(&name))dlsym(dlopen("libc.so.6", RTLD_NOW), #name))
+
+static void initialise_again(void)
+{
+    pthread_mutex_lock(&guard);
+    pthread_mutex_init(&guard, NULL);
+}
+
+static void overwrite(void)
+{
+    pthread_mutex_lock(&guard);
+    guard = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+static void unmap(void)
+{
+    void *mutex = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pthread_mutex_lock(mutex);
+    munmap(mutex, 4096);
+}
+
+static void unlock_in_libc(void)
+{
+    pthread_mutex_lock(&guard);
+    IN_LIBC(pthread_mutex_unlock)(&guard);
+}
+
+static void end_write_in_libc(void)
+{
+    pthread_rwlock_wrlock(&table_lock);
+    IN_LIBC(pthread_rwlock_unlock)(&table_lock);
+}
+
+static void end_read_in_libc(void)
+{
+    pthread_rwlock_rdlock(&table_lock);
+    IN_LIBC(pthread_rwlock_unlock)(&table_lock);
+}
+
+static void (*const LOSSES[])(void) = {initialise_again,  overwrite,        unmap, unlock_in_libc,
+                                       end_write_in_libc, end_read_in_libc, NULL};
+
+static void *lose_and_end(void *loss)
+{
+    (*(void (*const *)(void))loss)();
+    return NULL;
+}
+
+static NOINLINE void lost_holds(void)
+{
+    for (void (*const *loss)(void) = LOSSES; *loss; loss++) {
+        (*loss)();
+        usleep(SLOW_US);
+        join_thread(start_thread(lose_and_end, (void *)loss));
+    }
+    usleep(SLOW_US);
+}
+
+static NOINLINE void taken_again(void)
+{
+    overwrite();
+    pthread_mutex_lock(&guard); /* takes it again */
+    usleep(SLOW_US);
+    pthread_mutex_unlock(&guard);
+}
+
+static void *die_holding(void *mutex)
+{
+    pthread_mutex_lock(mutex);
+    return NULL;
+}
+
+/* Each says in its own way who holds it. */
+static NOINLINE void true_holds(void)
+{
+    static pthread_spinlock_t spin_lock;
+    pthread_spin_init(&spin_lock, 0);
+    pthread_spin_lock(&spin_lock);
+    usleep(SLOW_US);
+    pthread_spin_unlock(&spin_lock);
+
+    pthread_rwlock_wrlock(&table_lock);
+    usleep(SLOW_US);
+    pthread_rwlock_unlock(&table_lock);
+    pthread_rwlock_rdlock(&table_lock);
+    usleep(SLOW_US);
+    pthread_rwlock_unlock(&table_lock);
+
+    pthread_mutexattr_t robust;
+    pthread_mutexattr_init(&robust);
+    pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&other, &robust);
+    join_thread(start_thread(die_holding, &other));
+    CHECK(pthread_mutex_lock(&other) == EOWNERDEAD);
+    usleep(SLOW_US);
+    pthread_mutex_unlock(&other);
+}
+
+/* ---- Descriptors ---- */
+
+static struct sockaddr_in listening_at;
+
+/* Prints its address. */
+static int listen_on_loopback(void)
+{
+    listening_at = (struct sockaddr_in){AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {0}};
+    socklen_t size = sizeof listening_at;
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    CHECK(bind(listener, &listening_at, size) == 0 && listen(listener, 0) == 0 &&
+          getsockname(listener, &listening_at, &size) == 0);
+    printf("127.0.0.1:%d", ntohs(listening_at.sin_port));
+    return listener;
+}
+
+static int start_connecting(int flags)
+{
+    int fd = socket(AF_INET, SOCK_STREAM | flags, 0);
+    CHECK(connect(fd, &listening_at, sizeof listening_at) == 0 || errno == EINPROGRESS);
+    return fd;
+}
+
+static void *receive_under_lock(void *fd)
+{
+    char byte;
+    pthread_mutex_lock(&guard);
+    announce_tid(&tid);
+    CHECK(recv(*(int *)fd, &byte, 1, 0) == 1);
+    pthread_mutex_unlock(&guard);
+    return NULL;
+}
+
+static void close_during_call(bool reuses_number)
+{
+    int listener = listen_on_loopback(), client = start_connecting(0);
+    int server = accept(listener, NULL, NULL);
+    pthread_t thread = start_thread(receive_under_lock, &client);
+    await_asleep(&tid);
+    unseen_sleep_us(SLOW_US);
+    close(client);
+    CHECK(!reuses_number || open("/dev/null", O_RDONLY) == client);
+    CHECK(send(server, "", 1, 0) == 1);
+    join_thread(thread);
+}
+
+static NOINLINE void closed(void)
+{
+    close_during_call(false);
+}
+
+static NOINLINE void reused(void)
+{
+    close_during_call(true);
+}
+
+/* The first poll finds it with no peer yet, since the listener's queue is full. */
+static NOINLINE void slow_to_connect(void)
+{
+    int listener = listen_on_loopback();
+    start_connecting(0);
+    struct pollfd late = {start_connecting(SOCK_NONBLOCK), POLLOUT, 0};
+    poll(&late, 1, 1);
+    CHECK(accept(listener, NULL, NULL) >= 0);
+    CHECK(syscall(SYS_ppoll, &late, 1, NULL, NULL, 0) == 1);
+    late.events = POLLIN;
+    pthread_mutex_lock(&guard);
+    poll(&late, 1, SLOW_US / 1000);
+    pthread_mutex_unlock(&guard);
+}
+
+/* ---- Signals ---- */
+
+static void write_in_handler(UNUSED int signal)
+{
+    CHECK(write(STDOUT_FILENO, "", 0) == 0);
+    step_advance(&step);
+}
+
+static NOINLINE void *wait_with_signal_stack(void *stack)
+{
+    CHECK(sigaltstack(&(stack_t){stack, 0, SIGNAL_STACK}, NULL) == 0);
+    announce_tid(&tid);
+    pthread_mutex_lock(&guard);
+    pthread_mutex_unlock(&guard);
+    return NULL;
+}
+
+/* The handler's stack lies above the thread's own. */
+static NOINLINE void signalled_waiter(void)
+{
+    char stack[SIGNAL_STACK];
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = write_in_handler, .sa_flags = SA_ONSTACK},
+              NULL);
+    pthread_mutex_lock(&guard);
+    pthread_t thread = start_thread(wait_with_signal_stack, stack);
+    await_asleep(&tid);
+    pthread_kill(thread, SIGUSR1);
+    step_await(&step, 1);
+    await_asleep(&tid);
+    unseen_sleep_us(SLOW_US);
+    pthread_mutex_unlock(&guard);
+    join_thread(thread);
+}
+
+/* ---- Wakers ---- */
+
+static sem_t semaphore;
+
+static void stall_in_handler(UNUSED int signal)
+{
+    step_advance(&step);
+    step_await(&step, 2);
+}
+
+static NOINLINE void *take_semaphore(UNUSED void *unused)
+{
+    announce_tid(&tid);
+    CHECK(sem_wait(&semaphore) == 0);
+    return NULL;
+}
+
+static NOINLINE void post_and_take_back(void)
+{
+    sem_post(&semaphore);
+    CHECK(sem_trywait(&semaphore) == 0);
+}
+
+static NOINLINE void post_for_good(void)
+{
+    sem_post(&semaphore);
+}
+
+/* As Python's locks do. The handler keeps the sleeper from winning the first post. */
+static NOINLINE void barging(void)
+{
+    sem_init(&semaphore, 0, 0);
+    signal(SIGUSR1, stall_in_handler);
+    pthread_t thread = start_thread(take_semaphore, NULL);
+    await_asleep(&tid);
+    pthread_kill(thread, SIGUSR1);
+    step_await(&step, 1);
+    post_and_take_back();
+    step_advance(&step);
+    unseen_sleep_us(SLOW_US);
+    post_for_good();
+    join_thread(thread);
+}
+
+int main(int argc, char **argv)
+{
+    CHECK(argc == 2);
+#define SCENE(name)                  \
+    if (strcmp(argv[1], #name) == 0) \
+    name()
+    SCENE(lost_holds);
+    SCENE(taken_again);
+    SCENE(true_holds);
+    SCENE(closed);
+    SCENE(reused);
+    SCENE(slow_to_connect);
+    SCENE(signalled_waiter);
+    SCENE(barging);
+    return 0;
+}
