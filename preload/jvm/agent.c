@@ -3,6 +3,7 @@
 #include "host/settings.h"
 #include "jvm/libraries.h"
 #include "jvm/monitors.h"
+#include "jvm/mounts.h"
 #include "jvm/objects.h"
 #include "jvm/parking.h"
 #include "jvm/system_calls.h"
@@ -47,8 +48,8 @@ static void watch_mounts(void)
     static const struct {
         const char *id;
         void (*callback)(jvmtiEnv *, JNIEnv *, jthread);
-    } wanted[] = {{"com.sun.hotspot.events.VirtualThreadMount", parking_on_mount},
-                  {"com.sun.hotspot.events.VirtualThreadUnmount", parking_on_unmount}};
+    } wanted[] = {{"com.sun.hotspot.events.VirtualThreadMount", mounts_on_mount},
+                  {"com.sun.hotspot.events.VirtualThreadUnmount", mounts_on_unmount}};
     jint count;
     jvmtiExtensionEventInfo *events; /* a few hundred bytes in many pieces, which are not freed */
     if (!JVMTI(GetExtensionEvents, &count, &events))
@@ -114,8 +115,8 @@ static bool add_capabilities(void)
                                            .can_generate_native_method_bind_events = 1,
                                            .can_generate_monitor_events = 1,
                                            .can_get_monitor_info = 1,
-                                           .can_get_current_contended_monitor = 1,
                                            .can_get_owned_monitor_stack_depth_info = 1,
+                                           .can_get_bytecodes = 1,
                                            .can_get_line_numbers = 1,
                                            .can_get_source_file_name = 1,
                                            .can_tag_objects = 1};

@@ -55,11 +55,28 @@ void java_events_drop_hold(struct java_holds *holds, uint64_t lock)
     holds->count = kept;
 }
 
+static void write_block(struct thread *thread, const struct java_thread *self,
+                        const struct log_activity *block, uint64_t end_ns, struct java_holds *holds)
+{
+    java_events_show_holds(thread, self->id, holds, block->stack, block->since_ns);
+    /* The waker of a pinned socket call is the JDK's poller, which says nothing. */
+    bool has_waker = self->waker.time_ns >= block->since_ns && !block->peer;
+    if (!is_wait(block) || block->flags & LOG_CARRIER)
+        event_block_under(thread, block, end_ns, has_waker ? &self->waker : &(struct waker){0},
+                          holds->held, holds->count);
+}
+
 static void log_long_block(struct thread *thread, struct java_thread *self,
                            struct log_activity *block, uint64_t end_ns)
 {
+    /* A carrier has looked at itself beforehand. */
+    if (block->flags & LOG_CARRIER) {
+        write_block(thread, self, block, end_ns, self->pinning);
+        return;
+    }
     JNIEnv *jni = self->jni;
-    struct java_holds holds = {0};
+    struct java_holds holds;
+    holds.count = 0;
     struct scope scope = scope_open(jni);
     struct java_stack stack = java_stacks_take(jni, thread, threads_current(self),
                                                block->flags & LOG_IDLE ? NULL : &holds);
@@ -67,18 +84,13 @@ static void log_long_block(struct thread *thread, struct java_thread *self,
     if (!is_wait(block))
         java_events_refine(thread, self, block, stack);
     java_events_drop_hold(&holds, block->lock);
-    java_events_show_holds(thread, self->id, &holds, block->stack, block->since_ns);
-    /* The waker of a pinned socket call is the JDK's poller, which says nothing. */
-    bool has_waker = self->waker.time_ns >= block->since_ns && !block->peer;
-    if (!is_wait(block) || block->flags & LOG_CARRIER)
-        event_block_under(thread, block, end_ns, has_waker ? &self->waker : &(struct waker){0},
-                          holds.held, holds.count);
+    write_block(thread, self, block, end_ns, &holds);
 }
 
 static void tally_short_block(struct thread *thread, struct java_thread *self,
                               struct log_activity *block, uint64_t end_ns)
 {
-    if (budget_allows(&short_block_stacks, end_ns)) {
+    if (!block->stack && budget_allows(&short_block_stacks, end_ns)) {
         JNIEnv *jni = self->jni;
         struct scope scope = scope_open(jni);
         java_events_refine(thread, self, block,
@@ -123,10 +135,14 @@ static void end_wait(struct thread *thread, uint32_t waiter, const struct log_ac
         tally_add(thread, LOG_TALLY_DROPPED_WAIT, wait->origin, wait->stack, duration_ns, 1);
 }
 
-void java_events_begin_virtual(JNIEnv *jni, jthread object, struct log_activity wait)
+void java_events_begin_virtual(JNIEnv *jni, jthread object, struct log_activity wait,
+                               jobject monitor)
 {
-    if (threads_add_virtual(jni, object, wait))
-        contests_join(wait.lock, wait.origin, wait.since_ns);
+    struct java_thread *waiter = threads_add_virtual(jni, object, wait);
+    if (!waiter)
+        return;
+    threads_set_monitor(jni, waiter, monitor);
+    contests_join(wait.lock, wait.origin, run_now_ns());
 }
 
 void java_events_end_virtual(struct thread *thread, struct java_thread *waiter, bool gave_up)
@@ -140,17 +156,24 @@ void java_events_end_virtual(struct thread *thread, struct java_thread *waiter, 
 
 /* ---- Both ---- */
 
+void java_events_cancel(struct thread *thread, struct java_thread *self)
+{
+    if (is_wait(&self->activity))
+        contests_leave(thread, self->activity.lock, (struct holder){0}, run_now_ns());
+    self->activity.call = CALL_NONE;
+    activity_hide(thread);
+}
+
 void java_events_begin(struct thread *thread, struct java_thread *self,
                        struct log_activity activity, struct caller caller)
 {
     /* In case the JVM did not report the end of the last. */
-    if (UNLIKELY(is_wait(&self->activity)))
-        contests_leave(thread, self->activity.lock, (struct holder){0}, run_now_ns());
+    java_events_cancel(thread, self);
     self->asleep_ns = run_now_ns();
     activity.since_ns = activity.since_ns ? activity.since_ns : self->asleep_ns;
     self->activity = activity;
     if (is_wait(&activity))
-        contests_join(activity.lock, activity.origin, activity.since_ns);
+        contests_join(activity.lock, activity.origin, self->asleep_ns);
     activity_show(thread, &activity, caller);
 }
 

@@ -9,10 +9,13 @@
 /* Shows the call in the thread's slot. `since_ns` is set here if it is 0. */
 void java_events_begin(struct thread *thread, struct java_thread *self,
                        struct log_activity activity, struct caller caller);
+/* Forgets it. */
+void java_events_cancel(struct thread *thread, struct java_thread *self);
 void java_events_end(struct thread *thread, struct java_thread *self, bool gave_up);
 
 /* A virtual thread's wait for a lock, which takes no carrier. */
-void java_events_begin_virtual(JNIEnv *jni, jthread object, struct log_activity wait);
+void java_events_begin_virtual(JNIEnv *jni, jthread object, struct log_activity wait,
+                               jobject monitor);
 void java_events_end_virtual(struct thread *thread, struct java_thread *waiter, bool gave_up);
 
 /* A finished block. `place` tells apart the idle calls of one thread, and is 0 for others. */

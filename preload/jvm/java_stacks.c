@@ -4,6 +4,7 @@
 
 #include "jvm/java_locks.h"
 #include "jvm/objects.h"
+#include "jvm/synchronized.h"
 #include "log/intern.h"
 
 /* The intern table has one number for each hash, so each thing has a few hashes. */
@@ -167,24 +168,40 @@ static struct java_stack intern(JNIEnv *jni, struct thread *thread, const jvmtiF
     return known.id && known.traits ? known : remember(hash, define(jni, thread, frames, count));
 }
 
-static void find_holds(JNIEnv *jni, struct thread *thread, jthread target,
-                       const jvmtiFrameInfo *frames, jint depth, struct java_holds *holds)
+/* `monitors` are those of the innermost of `frames`. One that JNI code entered has no frames. */
+static void add_holds(JNIEnv *jni, struct thread *thread,
+                      const jvmtiMonitorStackDepthInfo *monitors, jint count,
+                      jvmtiFrameInfo *frames, jint depth, struct java_holds *holds)
+{
+    for (jint i = 0; i < count && holds->count < LOG_MAX_LISTED_HOLDS; i++) {
+        struct java_lock lock = java_locks_monitor(jni, thread, monitors[i].monitor);
+        struct held held = {.lock = lock.key, .origin = lock.origin, .flags = LOG_HOLD_STACK};
+        if (depth > 0) {
+            jvmtiFrameInfo now = frames[0];
+            frames[0].location = synchronized_start(now, i, count);
+            held.site = intern(jni, thread, frames, depth).id;
+            frames[0] = now;
+        }
+        if (lock.origin)
+            holds->held[holds->count++] = held;
+    }
+}
+
+static void find_holds(JNIEnv *jni, struct thread *thread, jthread target, jvmtiFrameInfo *frames,
+                       jint depth, struct java_holds *holds)
 {
     jint count;
     jvmtiMonitorStackDepthInfo *monitors;
     if (!JVMTI(GetOwnedMonitorStackDepthInfo, target, &count, &monitors))
         return;
-    /* The JVM lists the innermost first. One that JNI code entered has no frame. */
-    for (jint i = count - 1; i >= 0; i--) {
-        jint at = monitors[i].stack_depth;
-        struct java_lock lock = java_locks_monitor(jni, thread, monitors[i].monitor);
-        JNI(DeleteLocalRef, monitors[i].monitor);
-        if (lock.origin && holds->count < LOG_MAX_LISTED_HOLDS)
-            holds->held[holds->count++] = (struct held){
-                .lock = lock.key,
-                .site = at >= 0 && at < depth ? intern(jni, thread, frames + at, depth - at).id : 0,
-                .origin = lock.origin,
-                .flags = LOG_HOLD_STACK};
+    /* The JVM lists the innermost frame first, and within a frame the outermost monitor. */
+    for (jint end = count, start; end > 0; end = start) {
+        jint at = monitors[end - 1].stack_depth;
+        for (start = end - 1; start > 0 && monitors[start - 1].stack_depth == at;)
+            start--;
+        bool has_frame = at >= 0 && at < depth;
+        add_holds(jni, thread, monitors + start, end - start, has_frame ? frames + at : frames,
+                  has_frame ? depth - at : 0, holds);
     }
     jvm_free(monitors);
 }
@@ -201,6 +218,11 @@ struct java_stack java_stacks_take(JNIEnv *jni, struct thread *thread, jthread t
     if (holds)
         find_holds(jni, thread, target, frames, count, holds);
     return intern(jni, thread, frames, count);
+}
+
+bool java_stacks_can_list_holds(JNIEnv *jni, jthread other)
+{
+    return !jvm.monitors_pin || !objects_field(jni, other, "carrierThread", 'L');
 }
 
 struct java_stack java_stacks_take_at_entry(JNIEnv *jni, struct thread *thread, jthread target)

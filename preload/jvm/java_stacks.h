@@ -30,9 +30,12 @@ struct java_holds {
 };
 
 /* `target` is never NULL, for which the JVM would first stop all virtual threads from switching.
- * `holds` may be NULL; if not, call it in a scope. */
+ * `holds` may be NULL; if not, call it in a scope, and see java_stacks_can_list_holds. */
 struct java_stack java_stacks_take(JNIEnv *jni, struct thread *thread, jthread target,
                                    struct java_holds *holds);
+/* Whether that is safe for a thread other than the caller. Asked about a virtual thread, JDK 21
+ * returns references that belong to its carrier, and go stale when that moves on. */
+bool java_stacks_can_list_holds(JNIEnv *jni, jthread other);
 /* For a thread that is entering a monitor. */
 struct java_stack java_stacks_take_at_entry(JNIEnv *jni, struct thread *thread, jthread target);
 

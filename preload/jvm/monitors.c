@@ -3,6 +3,7 @@
 #include "jvm/contests.h"
 #include "jvm/java_events.h"
 #include "jvm/java_locks.h"
+#include "jvm/sightings.h"
 
 static bool is_virtual(JNIEnv *jni, const struct java_thread *self, jthread current)
 {
@@ -34,10 +35,13 @@ void JNICALL monitors_on_enter(jvmtiEnv *tools, JNIEnv *jni, jthread current, jo
     if (on_carrier && !keeps_carrier(stack)) {
         /* It may be back to try again. */
         if (!threads_own_virtual(threads_java_id(jni, current)))
-            java_events_begin_virtual(jni, current, wait);
+            java_events_begin_virtual(jni, current, wait, monitor);
     } else {
         wait.flags = on_carrier ? LOG_CARRIER : 0;
+        threads_set_monitor(jni, self, monitor);
         java_events_begin(thread, self, wait, CALLER);
+        if (on_carrier)
+            sightings_of_own_pin(thread, self, current);
     }
     scope_close(jni, scope);
     thread_finish(thread);
@@ -93,6 +97,8 @@ static void begin_wait(struct thread *thread, struct java_thread *self, jthread 
                          run_now_ns());
     }
     java_events_begin(thread, self, block, caller);
+    if (flags & LOG_CARRIER)
+        sightings_of_own_pin(thread, self, current);
 }
 
 /* The JVM reports a call that is about to throw, too, but not its end. */

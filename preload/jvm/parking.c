@@ -1,54 +1,16 @@
 #include "jvm/parking.h"
 
-#include "jvm/budget.h"
 #include "jvm/contests.h"
 #include "jvm/java_events.h"
 #include "jvm/java_locks.h"
+#include "jvm/requests.h"
+#include "jvm/sightings.h"
 
 static struct {
     void (*park)(JNIEnv *, jobject, jboolean, jlong);
     void (*unpark)(JNIEnv *, jobject, jthread);
     void (*sleep)(JNIEnv *, jclass, jlong);
 } real;
-
-/* ---- Waits for a lock ---- */
-
-/* A woken waiter that finds the lock taken again parks again: that is still the same wait. */
-static uint64_t resumed_since_ns(struct java_thread *self, jthread current, jobject blocker,
-                                 uint64_t lock)
-{
-    bool may_be_same = self->request.lock == lock && self->request.first &&
-                       self->request.java_id == threads_java_id(self->jni, current);
-    self->request.lock = 0;
-    return may_be_same && java_locks_first_request(self->jni, blocker) == self->request.first
-               ? self->request.since_ns
-               : 0;
-}
-
-static void note_request(struct java_thread *self, jthread current, jobject blocker,
-                         const struct log_activity *wait)
-{
-    self->request.java_id = threads_java_id(self->jni, current);
-    self->request.lock = wait->lock;
-    self->request.since_ns = wait->since_ns;
-    self->request.first = java_locks_first_request(self->jni, blocker);
-}
-
-static struct log_activity describe_wait(struct thread *thread, struct java_thread *self,
-                                         jthread current, jobject blocker, struct java_lock lock)
-{
-    uint64_t now_ns = run_now_ns();
-    uint64_t since_ns = resumed_since_ns(self, current, blocker, lock.key);
-    struct java_stack stack = java_stacks_take(self->jni, thread, current, NULL);
-    return (struct log_activity){.call = lock.call,
-                                 .flags = (stack.traits & STACK_READS ? LOG_READ : 0) |
-                                          (stack.traits & STACK_PINNED ? LOG_CARRIER : 0) |
-                                          (stack.traits & STACK_TRIES ? LOG_TIMED : 0),
-                                 .stack = stack.id,
-                                 .since_ns = since_ns ? since_ns : now_ns,
-                                 .lock = lock.key,
-                                 .origin = lock.origin};
-}
 
 /* ---- Platform threads, and virtual ones that keep their carriers ---- */
 
@@ -74,13 +36,16 @@ static struct park begin_park(struct thread *thread, struct java_thread *self, u
         park.blocker = JNI(GetObjectField, park.current, jvm.park_blocker);
         struct java_lock lock = java_locks_blocker(jni, thread, park.blocker);
         if (event_family(lock.call) == FAMILY_LOCK)
-            activity = describe_wait(thread, self, park.current, park.blocker, lock);
+            activity = requests_describe(thread, self, park.current, park.blocker, lock);
         else if (lock.call != CALL_AWAIT_WORK)
             activity = (struct log_activity){
                 .call = lock.call, .flags = self->queue ? LOG_BUSY : 0, .object = lock.key};
     }
     activity.flags |= flags;
     java_events_begin(thread, self, activity, caller);
+    bool is_mounted = self->is_carrier && threads_java_id(jni, park.current) != self->java_id;
+    if (is_mounted && !sightings_of_own_pin(thread, self, park.current))
+        java_events_cancel(thread, self);
     return park;
 }
 
@@ -99,9 +64,10 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
     struct log_activity ended = self->activity;
     bool timed_out = time && !is_absolute && self->waker.time_ns < self->asleep_ns &&
                      run_elapsed_ns(self->asleep_ns, run_now_ns()) >= (uint64_t)time;
-    java_events_end(thread, self, timed_out);
+    if (ended.call)
+        java_events_end(thread, self, timed_out);
     if (event_family(ended.call) == FAMILY_LOCK && !timed_out && !JNI(ExceptionCheck))
-        note_request(self, park.current, park.blocker, &ended);
+        requests_note_woken(self, park.current, park.blocker, &ended);
     thread_finish(thread);
 }
 
@@ -148,77 +114,6 @@ static void JNICALL sleep_for(JNIEnv *jni, jclass class, jlong time)
         java_events_end(thread, self, false);
         thread_finish(thread);
     }
-}
-
-/* ---- Virtual threads that leave their carriers ---- */
-
-/* Since JDK 24 one can leave with monitors held, and the JVM does not tell who owns those. */
-static void show_monitors(struct thread *thread, JNIEnv *jni, jthread virtual_thread)
-{
-    static struct budget looks = {.one_part_in = 100};
-    uint64_t now_ns = run_now_ns();
-    if (!budget_allows(&looks, now_ns))
-        return;
-    struct java_holds holds;
-    struct scope scope = scope_open(jni);
-    struct java_stack stack = java_stacks_take(jni, thread, virtual_thread, &holds);
-    scope_close(jni, scope);
-    java_events_show_holds(thread, threads_id_of(jni, virtual_thread), &holds, stack.id, now_ns);
-    budget_spend(&looks, now_ns);
-}
-
-static void begin_virtual_wait(struct thread *thread, struct java_thread *self,
-                               jthread virtual_thread, jobject blocker)
-{
-    JNIEnv *jni = self->jni;
-    struct java_lock lock = java_locks_blocker(jni, thread, blocker);
-    if (event_family(lock.call) != FAMILY_LOCK ||
-        threads_own_virtual(threads_java_id(jni, virtual_thread)))
-        return;
-    java_events_begin_virtual(jni, virtual_thread,
-                              describe_wait(thread, self, virtual_thread, blocker, lock));
-    /* Its waker will not call Unsafe.unpark, so the holder has to be noted now. */
-    bool is_reader;
-    jthread owner = java_locks_owner(jni, blocker, &is_reader);
-    if (owner)
-        contests_see(thread, lock.key,
-                     (struct holder){threads_id_of(jni, owner), .flags = is_reader}, run_now_ns());
-}
-
-void JNICALL parking_on_unmount(jvmtiEnv *tools, JNIEnv *jni, jthread virtual_thread)
-{
-    (void)tools;
-    struct java_thread *self;
-    jobject blocker = JNI(GetObjectField, virtual_thread, jvm.park_blocker);
-    struct thread *thread = blocker ? threads_enter(NULL, &self) : NULL;
-    if (!thread)
-        return;
-    begin_virtual_wait(thread, self, virtual_thread, blocker);
-    thread_finish(thread);
-}
-
-void JNICALL parking_on_mount(jvmtiEnv *tools, JNIEnv *jni, jthread virtual_thread)
-{
-    (void)tools;
-    struct java_thread *self, *waiter = threads_own_virtual(threads_java_id(jni, virtual_thread));
-    bool may_hold = !waiter && !jvm.monitors_pin && contests_exist();
-    /* A wait for a monitor ends with its own event. */
-    bool was_parked = waiter && waiter->activity.call != CALL_MONITOR_ENTER;
-    struct thread *thread = was_parked || may_hold ? threads_enter(NULL, &self) : NULL;
-    if (!thread)
-        return;
-    if (was_parked) {
-        struct log_activity wait = waiter->activity;
-        jobject blocker = JNI(GetObjectField, virtual_thread, jvm.park_blocker);
-        bool is_reader;
-        bool gave_up = wait.flags & LOG_TIMED && java_locks_owner(jni, blocker, &is_reader);
-        java_events_end_virtual(thread, waiter, gave_up);
-        if (!gave_up)
-            note_request(self, virtual_thread, blocker, &wait);
-    } else {
-        show_monitors(thread, jni, virtual_thread);
-    }
-    thread_leave(thread);
 }
 
 /* ---- Binding ---- */

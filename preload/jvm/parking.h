@@ -1,5 +1,5 @@
-/* Parks and sleeps: all of java.util.concurrent ends in Unsafe.park, or in a virtual thread leaving
- * its carrier. We stand in front of those native methods. */
+/* Parks and sleeps: all of java.util.concurrent ends in Unsafe.park, unless a virtual thread can
+ * leave its carrier. We stand in front of those native methods. */
 #pragma once
 
 #include "jvm/jvm.h"
@@ -9,5 +9,3 @@ bool parking_is_bound(void);
 
 void JNICALL parking_on_bind(jvmtiEnv *tools, JNIEnv *jni, jthread current, jmethodID method,
                              void *address, void **new_address);
-void JNICALL parking_on_mount(jvmtiEnv *tools, JNIEnv *jni, jthread virtual_thread);
-void JNICALL parking_on_unmount(jvmtiEnv *tools, JNIEnv *jni, jthread virtual_thread);

@@ -68,6 +68,7 @@ struct java_thread *threads_sweep(JNIEnv *jni)
         JNI(DeleteGlobalRef, thread->object);
         if (thread->worker)
             JNI(DeleteGlobalRef, thread->worker);
+        threads_set_monitor(jni, thread, NULL);
         free(thread);
     }
     return first;
@@ -136,6 +137,23 @@ void threads_set_waker(jlong java_id, uint64_t since_ns, struct waker waker)
     if (thread && threads_is_in(thread, since_ns))
         thread->waker = waker;
     unlock_bucket(java_id);
+}
+
+void threads_set_monitor(JNIEnv *jni, struct java_thread *thread, jobject monitor)
+{
+    jweak fresh = monitor ? JNI(NewWeakGlobalRef, monitor) : NULL;
+    jweak old = __atomic_exchange_n(&thread->monitor, fresh, __ATOMIC_ACQ_REL);
+    if (old)
+        JNI(DeleteWeakGlobalRef, old);
+}
+
+jobject threads_monitor(JNIEnv *jni, struct java_thread *thread)
+{
+    jweak borrowed = __atomic_exchange_n(&thread->monitor, NULL, __ATOMIC_ACQ_REL);
+    jobject monitor = borrowed ? JNI(NewLocalRef, borrowed) : NULL;
+    if (borrowed && !REPLACE(thread->monitor, NULL, borrowed))
+        JNI(DeleteWeakGlobalRef, borrowed);
+    return monitor;
 }
 
 /* ---- Virtual threads ---- */
@@ -208,8 +226,9 @@ void threads_hide_own(void)
 static struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
 {
     jthread object;
-    struct java_thread *self =
-        JVMTI(GetCurrentThread, &object) && object ? calloc(1, sizeof *self) : NULL;
+    struct java_thread *self = JVMTI(GetCurrentThread, &object) && object
+                                   ? calloc(1, sizeof *self + sizeof *self->pinning)
+                                   : NULL;
     if (!self)
         return NULL;
     struct employment work = executors_employment(jni, object);
@@ -218,6 +237,7 @@ static struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
     self->jni = jni;
     self->object = JNI(NewGlobalRef, object);
     self->handle = thread->slot->handle;
+    self->pinning = (struct java_holds *)(self + 1);
     self->is_carrier = work.is_carrier;
     self->shown = &thread->slot->activity;
     self->worker_state = objects_field(jni, work.worker, "state", 'I');

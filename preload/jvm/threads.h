@@ -2,7 +2,7 @@
  * a carrier. Only the watchdog frees them, so it alone may keep a pointer to another's. */
 #pragma once
 
-#include "jvm/jvm.h"
+#include "jvm/java_stacks.h"
 #include "record/event.h"
 
 struct java_thread {
@@ -19,6 +19,8 @@ struct java_thread {
     struct log_activity activity; /* its park, sleep or monitor call */
     uint64_t asleep_ns; /* later than `activity.since_ns` when a lock's waiter parks again */
     struct waker waker;
+    struct java_holds *pinning; /* a carrier's: the monitors held in a call with LOG_CARRIER */
+    jweak monitor; /* the last that it had to wait for; whoever swaps it out owns the reference */
 
     /* For a worker of a ThreadPoolExecutor, which is locked while it runs a task. */
     jobject worker;
@@ -77,6 +79,10 @@ void threads_set_waker(jlong java_id, uint64_t since_ns, struct waker waker);
 /* Whether that call is still the one that it shows. */
 bool threads_is_in(const struct java_thread *thread, uint64_t since_ns);
 struct log_activity threads_activity(const struct java_thread *thread);
+
+/* For the thread itself, and for the watchdog, which gets a local reference or NULL. */
+void threads_set_monitor(JNIEnv *jni, struct java_thread *thread, jobject monitor);
+jobject threads_monitor(JNIEnv *jni, struct java_thread *thread);
 
 /* NULL if there is no memory. */
 struct java_thread *threads_add_virtual(JNIEnv *jni, jthread object, struct log_activity wait);

@@ -25,7 +25,7 @@ struct pass {
 };
 
 static pthread_mutex_t pass_mutex = PTHREAD_MUTEX_INITIALIZER;
-/* Asking for a monitor's owner stops every thread. Other samples stop one. */
+/* Asking for a monitor's owner stops every thread. Most other samples stop only the holder. */
 static struct budget pauses = {.one_part_in = 200}, samples = {.one_part_in = 100};
 
 static void look_at_holder(struct pass *pass, struct java_thread *waiter,
@@ -75,6 +75,8 @@ static void make_pass(struct pass pass)
             wait.since_ns < pass.now_ns && (wait.since_ns < pass.stuck_ns || !pass.stuck_ns))
             look_at_holder(&pass, each, &wait);
     }
+    if (pass.stuck_ns)
+        sightings_of_time(pass.thread);
     if (pass.saw_busy_thread)
         awaited_tasks_find(pass.jni, pass.thread, first);
 }

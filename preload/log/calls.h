@@ -142,10 +142,10 @@ enum call_family {
     X(STAMPED_LOCK, "StampedLock.lock", FAMILY_LOCK)                         \
     X(CONDITION_AWAIT, "Condition.await", FAMILY_CONDITION)                  \
     X(SEMAPHORE_ACQUIRE, "Semaphore.acquire", FAMILY_SEMAPHORE)              \
-    X(LATCH_AWAIT, "CountDownLatch.await", FAMILY_CONDITION)                 \
-    X(FUTURE_JOIN, "CompletableFuture.join", FAMILY_CONDITION)               \
-    X(FUTURE_GET, "Future.get", FAMILY_CONDITION)                            \
-    X(PARK, "LockSupport.park", FAMILY_CONDITION)                            \
+    X(LATCH_AWAIT, "CountDownLatch.await", FAMILY_SEMAPHORE)                 \
+    X(FUTURE_JOIN, "CompletableFuture.join", FAMILY_SEMAPHORE)               \
+    X(FUTURE_GET, "Future.get", FAMILY_SEMAPHORE)                            \
+    X(PARK, "LockSupport.park", FAMILY_FUTEX)                                \
     X(AWAIT_WORK, "Executor.awaitWork", FAMILY_CONDITION)                    \
     X(OBJECT_WAIT, "Object.wait", FAMILY_CONDITION)                          \
     X(THREAD_JOIN, "Thread.join", FAMILY_JOIN)                               \

@@ -399,7 +399,8 @@ enum log_record_type {
      * awaited queue, holds. What was seen of a thread in the call that began at `since_ns`. It
      * stands while that call lasts, and several add up; without a `call` only the queue and the
      * holds are news. With a `since_ns` of 0 it was in no known call, and its hold stands until a
-     * LOG_JAVA_HOLD covers it. A mark is the time from which no LOG_JAVA_HOLD does yet, or 0. */
+     * LOG_JAVA_HOLD covers it. A mark is the time from which no LOG_JAVA_HOLD does yet, or 0.
+     * One of thread 0 only shows that the process lived. */
     LOG_SIGHTING,
 };
 

@@ -91,7 +91,8 @@ void file_lock_close(unsigned first, unsigned last, struct caller caller)
 void file_lock_begin(struct acquire *acquire, struct file_range range, enum call call,
                      unsigned flags, struct caller caller)
 {
-    struct thread *thread = range.file ? thread_enter() : NULL;
+    struct thread *thread =
+        range.file && runtime_role(caller) != RUNTIME_OWN ? thread_enter() : NULL;
     acquire->thread = NULL;
     if (!thread)
         return;

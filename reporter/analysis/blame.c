@@ -130,7 +130,9 @@ static void divide_wait(const struct open_wait *wait)
         failed ? MAX(wait->contest->held_until_ns, wait->first_held_ns) : END_NS(event);
     uint64_t blamed_ns = wait->contest->covered_ns - wait->covered_before_ns;
     event->lock->blamed_ns += blamed_ns;
-    event->lock->handoff_ns += known_until_ns - wait->first_held_ns - blamed_ns;
+    /* The JVM does not tell when a monitor is let go. */
+    if (event->lock->kind != LOCK_MONITOR)
+        event->lock->handoff_ns += known_until_ns - wait->first_held_ns - blamed_ns;
 }
 
 static void end_wait(struct replay *replay, struct open_wait *wait)

@@ -14,7 +14,8 @@ struct cost {
     uint64_t busy_ns;   /* theirs */
     uint64_t unfinished_ns;
     uint64_t pinned_ns;
-    bool in_error; /* an error finding names it */
+    bool has_virtual; /* threads, whose working time is not known */
+    bool in_error;    /* an error finding names it */
 };
 
 static const char *holder_text(struct profile *profile, const struct lock *lock,
@@ -66,6 +67,16 @@ static const char *choose_fix(const struct cost *cost, struct main_holder worst)
     return "Do less while holding it, or split it so that unrelated work takes different locks.";
 }
 
+static const char *share_text(struct profile *profile, const struct cost *cost)
+{
+    uint64_t lost_ns = cost->lock->wait.total_ns;
+    if (cost->has_virtual)
+        return "";
+    return profile_printf(profile, ", which is %s of %s working time",
+                          SHARE(lost_ns, MAX(cost->busy_ns, lost_ns)),
+                          cost->threads->len == 1 ? "its" : "their");
+}
+
 static void add_finding(struct profile *profile, const struct cost *cost)
 {
     const struct lock *lock = cost->lock;
@@ -75,11 +86,9 @@ static void add_finding(struct profile *profile, const struct cost *cost)
     /* What its pins explain ranks those, and must not count twice. */
     finding->harm_ns = lock->wait.total_ns - MIN(cost->pinned_ns, lock->wait.total_ns);
     finding->message = profile_printf(
-        profile, "%s made %s wait %s, which is %s of %s working time (%s, p99 %s). %s",
-        lock_phrase(profile, lock), COUNTED(cost->threads->len, "thread", "threads"),
-        DURATION(lock->wait.total_ns),
-        SHARE(lock->wait.total_ns, MAX(cost->busy_ns, lock->wait.total_ns)),
-        cost->threads->len == 1 ? "its" : "their", COUNTED(lock->wait.count, "wait", "waits"),
+        profile, "%s made %s wait %s%s (%s, p99 %s). %s", lock_phrase(profile, lock),
+        COUNTED(cost->threads->len, "thread", "threads"), DURATION(lock->wait.total_ns),
+        share_text(profile, cost), COUNTED(lock->wait.count, "wait", "waits"),
         DURATION(lock->wait.p99_ns), holder_text(profile, lock, worst));
     finding->fix = choose_fix(cost, worst);
     finding_add_lock(finding, lock);
@@ -107,7 +116,12 @@ static void add_up_waits(const struct profile *profile, struct pair_map *costs)
             cost->unfinished_ns += wait->duration_ns;
         if (pair_map_add(waited, wait->lock, wait->thread)) {
             g_ptr_array_add(cost->threads, wait->thread);
-            cost->busy_ns += busy_ns[wait->thread->index];
+            /* Together, virtual threads count as one that works for the whole run. */
+            if (!wait->thread->is_virtual)
+                cost->busy_ns += busy_ns[wait->thread->index];
+            else if (!cost->has_virtual)
+                cost->busy_ns += profile->duration_ns;
+            cost->has_virtual |= wait->thread->is_virtual;
         }
     }
 }

@@ -16,22 +16,10 @@ struct gate {
     struct verdict *verdict;
 };
 
-/* A class loader of the program's own is the program's business. */
-static bool is_class_loading(const struct stack *stack)
-{
-    for (uint32_t index = 0; index < stack->depth && stack->frames[index]->runtime; index++) {
-        const char *name = stack->frames[index]->name;
-        if (g_str_has_prefix(name, "jdk.internal.loader.") ||
-            g_str_has_prefix(name, "java.lang.ClassLoader."))
-            return true;
-    }
-    return false;
-}
-
 static void judge_pin(const struct gate *gate, struct verdict_item *item)
 {
     const struct pin *pin = item->pin;
-    if (pin->maybe_preempted || is_class_loading(pin->stack)) {
+    if (pin->maybe_preempted || stack_is_class_loading(pin->stack)) {
         item->outcome = OUTCOME_ALLOWED;
         item->why = pin->maybe_preempted ? "Preemption alone could explain it." : CLASS_LOADING;
     } else if (gate->baseline) {
@@ -82,7 +70,7 @@ static void judge_findings(const struct gate *gate)
 static bool only_class_loading_waits(const struct lock *lock)
 {
     EACH_POINTER (const struct waiter, waiter, lock->waiters) {
-        if (!is_class_loading(waiter->stack))
+        if (!stack_is_class_loading(waiter->stack))
             return false;
     }
     return lock->waiters->len > 0;

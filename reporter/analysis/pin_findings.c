@@ -138,8 +138,10 @@ static void add_finding(struct profile *profile, const struct pin *pin)
 
 void detect_pins(struct profile *profile)
 {
-    /* A call that may only have been preempted stays a row, unless it did harm that shows. */
+    /* A call that may only have been preempted, or that loads a class, stays a row, unless it did
+     * harm that shows. */
     EACH_POINTER (const struct pin, pin, profile->pins)
-        if (!pin->maybe_preempted || busy_time_matters(profile, pin->blamed_ns, 0))
+        if (!(pin->maybe_preempted || stack_is_class_loading(pin->stack)) ||
+            busy_time_matters(profile, pin->blamed_ns, 0))
             add_finding(profile, pin);
 }

@@ -179,11 +179,26 @@ static struct pair_map *count_quick_calls(struct profile *profile)
     return quick;
 }
 
+/* Whether the frame that asked for a Java lock is the JDK's. */
+static bool asks_from_runtime(const struct stack *stack)
+{
+    static const char *const parking[] = {"jdk.internal.misc.", "java.lang.VirtualThread.",
+                                          "java.lang.System$", "java.util.concurrent.locks."};
+    for (uint32_t i = 0; i < stack->depth; i++) {
+        bool parks = false;
+        for (size_t j = 0; j < G_N_ELEMENTS(parking); j++)
+            parks |= g_str_has_prefix(stack->frames[i]->name, parking[j]);
+        if (!parks)
+            return stack->frames[i]->runtime;
+    }
+    return stack->depth > 0;
+}
+
 static bool preemption_explains(const struct pin *pin)
 {
     enum call_family family = call_family(pin->call);
-    /* If the holder of one of the JDK's own monitors blocked, that is a pin in its own right. */
-    if (pin->call == CALL_MONITOR_ENTER && pin->stack->depth > 0 && pin->stack->frames[0]->runtime)
+    /* If the holder of one of the JDK's own locks blocked, that is a pin in its own right. */
+    if (call_family(pin->call) == FAMILY_LOCK && asks_from_runtime(pin->stack))
         return pin->timing.max_ns < MAX_PREEMPTION_NS;
     if (family == FAMILY_SLEEP || family == FAMILY_SYNC || family == FAMILY_CONNECT ||
         family == FAMILY_LOOKUP || pin->kind == PIN_CARRIER)

@@ -114,7 +114,8 @@ static json_t *wait_json(const struct lock *lock)
 {
     json_t *object = report_json_add_timing(json_object(), &lock->wait);
     SET(object, "blamed_ns", report_json_figure(lock->blamed_ns));
-    SET(object, "handoff_ns", report_json_figure(lock->handoff_ns));
+    SET(object, "handoff_ns",
+        report_json_figure(lock->kind == LOCK_MONITOR ? FIGURE_UNKNOWN : lock->handoff_ns));
     SET(object, "unattributed_ns", report_json_figure(lock->unattributed_ns));
     return object;
 }

@@ -29,7 +29,10 @@ static void add_pin(struct text_table *table, const struct pin *pin)
     text_table_add(table, DURATION(pin->timing.p99_ns));
     text_table_add(table, pin->latent ? "latent" : DURATION(pin->blamed_ns));
     text_table_add(table, stack_site_text(pin->stack));
-    if (pin->maybe_preempted)
+    if (pin->maybe_preempted && call_family(pin->call) == FAMILY_LOCK)
+        text_table_add_note(table,
+                            "a lock of the JDK's own, whose holder was perhaps only preempted");
+    else if (pin->maybe_preempted)
         text_table_add_note(table, "perhaps only preempted: %s from here were quick",
                             COUNTED(pin->quick_calls, "other call", "other calls"));
 }
@@ -58,10 +61,12 @@ static void add_blame_note(struct text_table *table, const struct lock *lock)
     if (lock->blamed_ns - worst.blamed_ns > total_ns / 100)
         g_string_append_printf(note, "%s behind others, ",
                                SHARE(lock->blamed_ns - worst.blamed_ns, total_ns));
-    g_string_append_printf(note, "%s handoff", SHARE(lock->handoff_ns, total_ns));
+    if (lock->kind != LOCK_MONITOR)
+        g_string_append_printf(note, "%s handoff, ", SHARE(lock->handoff_ns, total_ns));
     if (lock->unattributed_ns > total_ns / 100)
-        g_string_append_printf(note, ", %s unattributed", SHARE(lock->unattributed_ns, total_ns));
-    text_table_add_note(table, "%s", note->str);
+        g_string_append_printf(note, "%s unattributed, ", SHARE(lock->unattributed_ns, total_ns));
+    if (note->len > 0)
+        text_table_add_note(table, "%.*s", (int)note->len - 2, note->str);
 }
 
 static void add_lock(struct text_table *table, const struct lock *lock)

@@ -137,3 +137,14 @@ uint32_t stack_shared_depth(const struct stack *stack, const struct stack *acqui
     }
     return 0;
 }
+
+bool stack_is_class_loading(const struct stack *stack)
+{
+    for (uint32_t i = 0; i < stack->depth && stack->frames[i]->runtime; i++) {
+        const char *name = stack->frames[i]->name;
+        if (g_str_has_prefix(name, "jdk.internal.loader.") ||
+            g_str_has_prefix(name, "java.lang.ClassLoader.") || g_str_has_suffix(name, ".<clinit>"))
+            return true;
+    }
+    return false;
+}

@@ -45,3 +45,6 @@ bool stack_is_stripped(const struct stack *stack);
 /* How many of the outermost frames of `stack` were already running when the lock was taken at
  * `acquired_at`. The frames further in run under the lock. */
 uint32_t stack_shared_depth(const struct stack *stack, const struct stack *acquired_at);
+/* Whether the JDK is loading a class, or initialising one of its own. A class loader of the
+ * program's own is the program's business. */
+bool stack_is_class_loading(const struct stack *stack);

@@ -33,7 +33,8 @@ static void write_wait_figures(FILE *file, const struct lock *lock)
     write_figure(file, lock->wait.count == 1 ? "wait" : "waits", COUNT(lock->wait.count));
     write_figure(file, "median", DURATION(lock->wait.p50_ns));
     write_figure(file, "p99", DURATION(lock->wait.p99_ns));
-    write_figure(file, "handoff", SHARE(lock->handoff_ns, lock->wait.total_ns));
+    if (lock->kind != LOCK_MONITOR)
+        write_figure(file, "handoff", SHARE(lock->handoff_ns, lock->wait.total_ns));
 }
 
 static const struct lock *contended_lock(const struct finding *finding)

@@ -76,7 +76,7 @@ static void write_lock(FILE *file, const void *row, guint index)
     write_link(file, lock->wait.count ? VIEW_WAITS : VIEW_HOLDS, "lock", index, lock->name, remark);
     write_count(file, lock->acquisitions);
     write_timing(file, &lock->wait);
-    write_duration(file, lock->handoff_ns);
+    write_duration(file, lock->kind == LOCK_MONITOR ? FIGURE_UNKNOWN : lock->handoff_ns);
     write_duration(file, lock->hold_unknown ? FIGURE_UNKNOWN : lock->hold.total_ns);
     write_duration(file, lock->hold_unknown ? FIGURE_UNKNOWN : lock->hold.p99_ns);
     write_spread(file, &lock->hold);
