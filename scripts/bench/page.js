@@ -9,7 +9,7 @@ import * as runs from "../../tests/page/runs.js";
 const REPEATS = 5;
 
 function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
+  return [...values].sort((a, b) => a - b)[values.length >> 1];
 }
 
 function print(what, ms, remark = "") {
