@@ -94,7 +94,7 @@ static void note_nesting(const struct contestant *contestant)
         enqueue(&wait->contest->nested, &wait->nested_link, wait);
 }
 
-static struct open_wait *start_wait(struct replay *replay, const struct wait_event *event)
+static struct open_wait *start_wait(struct replay *replay, struct wait_event *event)
 {
     struct contest *contest = replay->contests[event->instance];
     struct open_wait *wait = g_new(struct open_wait, 1);
@@ -124,15 +124,16 @@ static void divide_wait(const struct open_wait *wait)
 {
     if (wait->first_held_ns == NOT_YET)
         return;
-    const struct wait_event *event = wait->event;
+    struct wait_event *event = wait->event;
     bool failed = event->flags & (LOG_GAVE_UP | EVENT_UNFINISHED);
     uint64_t known_until_ns =
         failed ? MAX(wait->contest->held_until_ns, wait->first_held_ns) : END_NS(event);
-    uint64_t blamed_ns = wait->contest->covered_ns - wait->covered_before_ns;
-    event->lock->blamed_ns += blamed_ns;
+    event->blamed_ns = wait->contest->covered_ns - wait->covered_before_ns;
     /* The JVM does not tell when a monitor is let go. */
     if (event->lock->kind != LOCK_MONITOR)
-        event->lock->handoff_ns += known_until_ns - wait->first_held_ns - blamed_ns;
+        event->handoff_ns = known_until_ns - wait->first_held_ns - event->blamed_ns;
+    event->lock->blamed_ns += event->blamed_ns;
+    event->lock->handoff_ns += event->handoff_ns;
 }
 
 static void end_wait(struct replay *replay, struct open_wait *wait)

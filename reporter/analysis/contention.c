@@ -2,14 +2,14 @@
 #include "analysis/busy_time.h"
 #include "analysis/detectors.h"
 #include "analysis/lock_phrase.h"
-#include "analysis/pair_map.h"
+#include "analysis/preemption.h"
 #include "profile/main_holder.h"
 #include "profile/words.h"
 
 enum { FAR_APART = 20 };
 
 struct cost {
-    const struct lock *lock;
+    struct lock *lock;
     GPtrArray *threads; /* that waited */
     uint64_t busy_ns;   /* theirs */
     uint64_t unfinished_ns;
@@ -138,16 +138,29 @@ static void note_other_findings(const struct profile *profile, const struct pair
         }
 }
 
+static void judge(struct profile *profile, const struct cost *cost, const uint64_t *excused_ns)
+{
+    /* The endless waits of a deadlock are no contention. */
+    uint64_t lost_ns = cost->lock->wait.total_ns - (cost->in_error ? cost->unfinished_ns : 0);
+    if (!busy_time_matters(profile, lost_ns, cost->busy_ns))
+        return;
+    /* A hold with a pin in it is long for a known reason. */
+    if (excused_ns)
+        lost_ns = MAX(lost_ns - MIN(*excused_ns, lost_ns), cost->pinned_ns);
+    if (busy_time_matters(profile, lost_ns, cost->busy_ns))
+        add_finding(profile, cost);
+    else
+        cost->lock->maybe_preempted = true;
+}
+
 void detect_contention(struct profile *profile)
 {
     g_autoptr(PairMap) costs = pair_map_new(sizeof(struct cost));
     add_up_waits(profile, costs);
     note_other_findings(profile, costs);
+    g_autoptr(PairMap) excuses = preemption_excuses(profile);
     EACH_POINTER (const struct cost, cost, costs->records) {
-        /* The endless waits of a deadlock are no contention. */
-        uint64_t lost_ns = cost->lock->wait.total_ns - (cost->in_error ? cost->unfinished_ns : 0);
-        if (busy_time_matters(profile, lost_ns, cost->busy_ns))
-            add_finding(profile, cost);
+        judge(profile, cost, pair_map_find(excuses, cost->lock, NULL));
         g_ptr_array_unref(cost->threads);
     }
 }

@@ -35,7 +35,7 @@ struct crowd {
 
 struct open_wait {
     GList link, nested_link;
-    const struct wait_event *event;
+    struct wait_event *event;
     struct contest *contest;
     struct crowd *crowd; /* NULL if hidden */
     uint64_t covered_before_ns;

@@ -1,5 +1,6 @@
 /* Finds each thread's way of waiting for work: the outermost recurring block in its loop. Where
  * that is in doubt both blocks are idle, since a busy one can raise an alarm. */
+#include "analysis/pools.h"
 #include "analysis/sleep_locks.h"
 #include "analysis/steps.h"
 
@@ -18,6 +19,11 @@ struct site {
     bool recurring;
     bool is_lock;
     bool idle;
+};
+
+struct queue {
+    uint32_t sleepers;
+    bool handed_work;
 };
 
 static enum call_family family_of(const struct site *site)
@@ -144,6 +150,23 @@ static void gather_sites(struct profile *profile, struct pair_map *sites, GPtrAr
     }
 }
 
+/* Where several workers first slept on one queue. Each may have had a single task, or found the
+ * others waiting. */
+static void add_queues(const struct profile *profile, GHashTable *stacks)
+{
+    g_autofree bool *has_blocked = g_new0(bool, profile->threads->len);
+    g_autoptr(PairMap) queues = pair_map_new(sizeof(struct queue));
+    EACH_VALUE (const struct block_event, block, profile->block_events) {
+        if (has_blocked[block->thread->index] || !call_awaits_waker(block->call))
+            continue;
+        has_blocked[block->thread->index] = true;
+        struct queue *queue = pair_map_get(queues, block->stack, GSIZE_TO_POINTER(block->object));
+        queue->handed_work = queue->handed_work || block_was_handed_work(block);
+        if (++queue->sleepers > 1 && queue->handed_work && block->held_count == 0)
+            g_hash_table_add(stacks, (void *)block->stack);
+    }
+}
+
 /* A site recurs for all threads if it does for one: a spare worker may have slept there once. */
 static void mark_recurring(const struct profile *profile, const struct pair_map *sites)
 {
@@ -154,6 +177,7 @@ static void mark_recurring(const struct profile *profile, const struct pair_map 
     EACH_POINTER (const struct site, site, sites->records)
         if (site->count > 1)
             g_hash_table_add(stacks, (void *)site->latest->stack);
+    add_queues(profile, stacks);
     EACH_POINTER (struct site, site, sites->records)
         site->recurring = g_hash_table_contains(stacks, site->latest->stack);
 }

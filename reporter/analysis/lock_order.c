@@ -26,6 +26,7 @@ struct search {
     GHashTable *reported; /* ids */
     const struct nesting *path[MAX_CYCLE];
     int steps_left;
+    bool doubtful; /* this pass is for the cycles that a reused address could explain */
 };
 
 /* ---- The graph ---- */
@@ -137,22 +138,23 @@ static bool lives_at(const struct thread *thread, uint64_t time_ns)
 /* `asker` asks for a lock that `holder` holds. If no call marks that lock's birth, its address may
  * have been two locks in turn. One piece of code that nests two such objects, which then swap
  * addresses, looks just like an inversion; so do threads that never lived together. */
-static bool is_surely_one_lock(struct profile *profile, const struct nesting *asker,
-                               const struct nesting *holder)
+static bool is_one_lock(const struct search *search, const struct nesting *asker,
+                        const struct nesting *holder)
 {
     if (!asker->second->lock->lifetime_unknown)
         return true;
-    return stack_site(asker->second->acquired_at) != stack_site(holder->second->acquired_at) &&
-           profile_chain(profile, asker->second->acquired_at) !=
-               profile_chain(profile, holder->second->acquired_at) &&
+    const struct stack *one = asker->second->acquired_at, *other = holder->second->acquired_at;
+    bool same_code = stack_site(one) == stack_site(other) ||
+                     profile_chain(search->profile, one) == profile_chain(search->profile, other);
+    return (search->doubtful || !same_code) &&
            (lives_at(asker->event->thread, holder->event->time_ns) ||
             lives_at(holder->event->thread, asker->event->time_ns));
 }
 
-static bool would_wait(struct profile *profile, const struct nesting *asker,
+static bool would_wait(const struct search *search, const struct nesting *asker,
                        const struct nesting *holder)
 {
-    return excludes(asker->second, holder->first) && is_surely_one_lock(profile, asker, holder);
+    return excludes(asker->second, holder->first) && is_one_lock(search, asker, holder);
 }
 
 static bool can_follow(struct search *search, int length, const struct nesting *next)
@@ -162,7 +164,7 @@ static bool can_follow(struct search *search, int length, const struct nesting *
         if (search->path[i]->from == next->from ||
             !can_coincide(search->path[i]->event, next->event))
             return false;
-    return would_wait(search->profile, search->path[length - 1], next);
+    return would_wait(search, search->path[length - 1], next);
 }
 
 /* Extends the path of `length` nestings to a cycle of `goal`. */
@@ -174,7 +176,7 @@ static bool close_cycle(struct search *search, int length, int goal)
             search->by_locks, &(struct nesting){.from = last->to, .to = start->from});
         for (; back && search->steps_left > 0; back = back->same_locks) {
             search->path[length] = back;
-            if (can_follow(search, length, back) && would_wait(search->profile, back, start))
+            if (can_follow(search, length, back) && would_wait(search, back, start))
                 return true;
         }
         return false;
@@ -220,7 +222,7 @@ static const char *cycle_id(const struct search *search, int length)
 }
 
 static void describe(struct profile *profile, struct finding *finding, GString *text,
-                     const struct nesting *nesting)
+                     const struct nesting *nesting, int length)
 {
     const char *who = phrase_thread(profile, nesting->event->thread);
     const char *where = stack_site_text(nesting->second->acquired_at);
@@ -228,9 +230,11 @@ static void describe(struct profile *profile, struct finding *finding, GString *
     if (first != second)
         g_string_append_printf(text, "%s took %s and then %s in %s", who, first->name, second->name,
                                where);
+    else if (length == 2 && finding->threads->len > 0)
+        g_string_append_printf(text, "%s took the same two in the opposite order in %s", who,
+                               where);
     else
-        g_string_append_printf(text, "%s took two locks of %s in %s order in %s", who, first->name,
-                               finding->threads->len == 0 ? "one" : "another", where);
+        g_string_append_printf(text, "%s took two locks in %s", who, where);
     finding_add_thread(finding, nesting->event->thread);
     finding_add_lock(finding, first);
     finding_add_evidence(finding, profile_printf(profile, "%s took %s", who, first->name),
@@ -250,11 +254,17 @@ static void report(struct search *search, int length)
     for (int i = 0; i < length; i++) {
         const struct nesting *nesting = search->path[i];
         g_string_append(text, i == 0 ? "" : i + 1 < length ? ", " : ", but ");
-        describe(profile, finding, text, nesting);
+        describe(profile, finding, text, nesting, length);
         finding_add_node(finding,
                          (struct graph_node){NODE_LOCK, nesting->first->lock->name, NULL, false});
         finding_add_edge(finding, (struct graph_edge){i, (i + 1) % length, "held while taking",
                                                       nesting->second->acquired_at});
+    }
+    if (search->doubtful) {
+        finding->severity = SEVERITY_NOTE;
+        g_string_append(text,
+                        ". It is harmless only if both were freed in between and their "
+                        "addresses reused, which cannot be seen for a lock with no init call");
     }
     finding->message = profile_printf(profile, "%s.", text->str);
     const struct nesting *last = search->path[length - 1];
@@ -263,11 +273,10 @@ static void report(struct search *search, int length)
 }
 
 /* Shortest cycles first: once a knot of locks has a finding, its longer cycles add nothing. */
-static void find_cycles(struct search *search)
+static void find_cycles(struct search *search, int *shortest, int longest)
 {
     const uint32_t *component = search->graph->component;
-    g_autofree int *shortest = g_new0(int, search->graph->node_count);
-    for (int goal = 2; goal <= MAX_CYCLE; goal++) {
+    for (int goal = 2; goal <= longest; goal++) {
         EACH_POINTER (const struct nesting, start, search->nestings) {
             int *found = &shortest[component[start->from]];
             if (component[start->from] != component[start->to] || start->to < start->from ||
@@ -291,6 +300,9 @@ void detect_lock_orders(struct profile *profile)
     g_autoptr(GPtrArray) nestings = g_ptr_array_new_with_free_func(g_free);
     struct search search = {profile, nodes, by_locks, nestings, .reported = reported};
     build_graph(&search);
-    find_cycles(&search);
+    g_autofree int *shortest = g_new0(int, search.graph->node_count);
+    find_cycles(&search, shortest, MAX_CYCLE);
+    search.doubtful = true;
+    find_cycles(&search, shortest, 2);
     digraph_free(search.graph);
 }

@@ -50,19 +50,6 @@ static void add_delay(struct worker *worker, uint16_t flags, struct delay delay)
     g_array_append_val(worker->delays, delay);
 }
 
-/* A worker whose first task never ends has not been seen to loop. But a start gate opens for all at
- * once, where work is handed to one thread at a time. */
-static bool was_handed_work(const struct block_event *block)
-{
-    const struct thread *waker = block->waker;
-    if (!waker || threads_started_alike(waker, block->thread))
-        return false;
-    for (const struct recent *wake = waker->woke; wake < waker->woke + waker->woke_count; wake++)
-        if (wake->object == block->object)
-            return wake->call == CALL_PTHREAD_COND_SIGNAL || wake->call == CALL_CND_SIGNAL;
-    return false;
-}
-
 static void find_homes(const struct pools *pools, struct worker *workers)
 {
     EACH_POINTER (struct pool, pool, pools->all)
@@ -71,7 +58,7 @@ static void find_homes(const struct pools *pools, struct worker *workers)
                 workers[thread->index].home = pool;
     EACH_VALUE (const struct block_event, block, pools->profile->block_events) {
         struct worker *worker = &workers[block->thread->index];
-        bool awaits_work = block->idle || (!worker->has_blocked && was_handed_work(block));
+        bool awaits_work = block->idle || (!worker->has_blocked && block_was_handed_work(block));
         worker->has_blocked = true;
         if (!awaits_work || worker->home || !call_awaits_waker(block->call))
             continue;

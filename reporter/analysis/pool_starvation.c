@@ -15,8 +15,9 @@ struct search {
     struct pools *pools;
     const struct wait_graph *waits;
     const GArray *submissions;
-    bool *dead;  /* by pool index */
-    bool *stuck; /* by thread index */
+    bool *dead;            /* by pool index */
+    bool *stuck;           /* by thread index */
+    bool *result_on_queue; /* the same: it awaits its result on the queue's own condition */
     /* Threads, then pools. An arc from a thread to a pool has its submission as the reason. */
     struct digraph *graph;
 };
@@ -29,6 +30,12 @@ static bool is_live(const struct thread *thread)
 static bool sleeps_on_queue(const struct pool *pool, const struct thread *thread)
 {
     return call_awaits_waker(thread->activity.call) && thread->activity.object == pool->queue;
+}
+
+static bool awaits_work(const struct search *search, const struct pool *pool,
+                        const struct thread *thread)
+{
+    return sleeps_on_queue(pool, thread) && !search->result_on_queue[thread->index];
 }
 
 /* ---- Which pools are dead ---- */
@@ -65,7 +72,7 @@ static bool all_stuck(const struct search *search, const struct pool *pool,
                       const GPtrArray *threads)
 {
     EACH_POINTER (const struct thread, thread, threads)
-        if (is_live(thread) && (!search->stuck[thread->index] || sleeps_on_queue(pool, thread)))
+        if (is_live(thread) && (!search->stuck[thread->index] || awaits_work(search, pool, thread)))
             return false;
     return true;
 }
@@ -371,7 +378,11 @@ void detect_starved_pools(struct profile *profile)
     g_autoptr(WaitGraph) waits = wait_graph_new(profile);
     g_autofree bool *dead = g_new0(bool, pools->all->len);
     g_autofree bool *stuck = g_new0(bool, profile->threads->len);
-    struct search search = {profile, pools, waits, submissions, dead, stuck, NULL};
+    g_autofree bool *result_on_queue = g_new0(bool, profile->threads->len);
+    EACH_VALUE (const struct submission, submission, submissions)
+        result_on_queue[submission->thread->index] |=
+            !submission->pool->declared && sleeps_on_queue(submission->pool, submission->thread);
+    struct search search = {profile, pools, waits, submissions, dead, stuck, result_on_queue, NULL};
     find_dead_pools(&search);
     g_autoptr(Digraph) graph = dependencies(&search);
     search.graph = graph;

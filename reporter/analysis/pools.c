@@ -26,6 +26,15 @@ bool threads_started_alike(const struct thread *a, const struct thread *b)
     return true;
 }
 
+bool block_was_handed_work(const struct block_event *block)
+{
+    const struct thread *waker = block->waker;
+    if (!waker || threads_started_alike(waker, block->thread))
+        return false;
+    enum call call = thread_wake_call(waker, block->object);
+    return call == CALL_PTHREAD_COND_SIGNAL || call == CALL_CND_SIGNAL;
+}
+
 /* ---- Groups of sleepers ---- */
 
 static guint hash_queue(gconstpointer data)

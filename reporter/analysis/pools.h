@@ -52,3 +52,8 @@ bool pool_is_a_lock(const struct pool *pool);
 /* `the pool "orders"`, or "the pool started in main (app.c:40)". Tells it from `other`, which may
  * be NULL. */
 const char *pool_phrase(struct profile *profile, const struct pool *pool, const struct pool *other);
+
+/* Whether a thread's first block was on a work queue. A worker whose first task never ends has not
+ * been seen to loop, but work is handed to one thread at a time, where a start gate opens for all.
+ */
+bool block_was_handed_work(const struct block_event *block);

@@ -3,6 +3,8 @@
 #include "analysis/detectors.h"
 #include "analysis/leader.h"
 #include "analysis/sleep_locks.h"
+#include "analysis/steps.h"
+#include "analysis/teamwork.h"
 #include "profile/words.h"
 
 /* The blocks in one call by one chain of functions. */
@@ -11,6 +13,7 @@ struct stall {
     const struct frame *waker_site; /* that took most time */
     GPtrArray *threads;
     uint64_t busy_ns; /* theirs */
+    uint64_t lost_ns; /* of `timing`: before the wake, and not by design */
     struct timing timing;
 };
 
@@ -46,15 +49,25 @@ static void add_row(struct profile *profile, const struct tally *tally, const st
     }
 }
 
+/* The rest is a wait for a core, or for the condition's mutex. */
+static uint64_t until_woken_ns(const struct block_event *block)
+{
+    return block->woken_ns
+               ? CLAMP(block->woken_ns, block->start_ns, END_NS(block)) - block->start_ns
+               : block->duration_ns;
+}
+
 static void add_blocks(struct profile *profile, const struct tally *tally)
 {
     g_autoptr(PairMap) slept = pair_map_new(0);
     g_autofree uint64_t *busy_ns = busy_time_by_thread(profile);
+    g_autoptr(Teamwork) teamwork = teamwork_new(profile, busy_ns);
     EACH_VALUE (const struct block_event, block, profile->block_events) {
         if (!block->block || !can_stall(block->block) || block->idle || !block->waker_stack)
             continue;
         struct stall *stall = stall_of(profile, tally, block->block);
         timing_add(&stall->timing, block->duration_ns);
+        stall->lost_ns += teamwork_explains(teamwork, block) ? 0 : until_woken_ns(block);
         if (pair_map_add(slept, stall, block->thread)) {
             g_ptr_array_add(stall->threads, block->thread);
             stall->busy_ns += busy_ns[block->thread->index];
@@ -116,7 +129,7 @@ void detect_stalls(struct profile *profile)
     add_blocks(profile, &tally);
     EACH_POINTER (struct stall, stall, stalls->records) {
         timing_finish(&stall->timing);
-        if (recurs(stall) && busy_time_matters(profile, stall->timing.total_ns, stall->busy_ns))
+        if (recurs(stall) && busy_time_matters(profile, stall->lost_ns, stall->busy_ns))
             add_finding(profile, &tally, stall);
         g_ptr_array_unref(stall->threads);
         timing_clear(&stall->timing);

@@ -23,6 +23,7 @@ struct search {
     const struct thread **newest_child; /* by thread index: the last it started that may live */
     enum motion *motions;               /* by process index */
     GArray *found;
+    struct pair_map *woken_from; /* a set: a sleeper's chain, and its waker's site */
 };
 
 static bool awaits_result(const struct thread *thread)
@@ -108,6 +109,8 @@ static void read_history(struct search *search)
         if (!block->waker || !block->waker_stack || !call_awaits_waker(block->call))
             continue;
         note_signal(search, block->waker, block->object, block->waker_stack);
+        pair_map_add(search->woken_from, profile_chain(search->pools->profile, block->stack),
+                     stack_site(block->waker_stack));
         struct history *history = history_at(search, block->stack, block->call);
         if (history)
             g_hash_table_add(history->wakers, (void *)block->waker);
@@ -233,11 +236,36 @@ static bool has_started_helper(const struct search *search, const struct thread 
            in_one_task(child->created_at, thread, pool);
 }
 
+static bool sleeps_on_queue_in_task(const struct search *search, const struct thread *thread,
+                                    const struct pool *pool)
+{
+    return call_awaits_waker(thread->activity.call) && thread->activity.object == pool->queue &&
+           profile_chain(search->pools->profile, thread->activity.stack) != pool->chain;
+}
+
+/* Some pools have one condition for both work and results. Anyone's broadcast wakes such a task, so
+ * its wakers prove nothing: it counts if it made the same signal that has brought idle workers
+ * work, and nobody is left to make another. */
+static bool submits_on_one_condition(const struct search *search, const struct thread *thread,
+                                     const struct pool *pool, const struct stack *signal)
+{
+    enum motion motion = search->motions[pool->process->index];
+    if (pool->declared || pool->presumed || call_family(pool->call) != FAMILY_CONDITION ||
+        motion != MOTION_NONE || !sleeps_on_queue_in_task(search, thread, pool) ||
+        !sleeps_on_queue_in_task(search, pool->workers->pdata[0], pool))
+        return false;
+    return pair_map_find(search->woken_from, pool->chain, stack_site(signal)) &&
+           in_one_task(signal, thread, pool);
+}
+
 static bool is_submission(const struct search *search, const struct thread *thread,
                           const struct pool *pool, const struct recent *signal)
 {
-    if (!takes_work(pool) || pool->queue == thread->activity.object ||
-        signal->order < last_sleep_on(thread, pool->queue) ||
+    if (!takes_work(pool))
+        return false;
+    if (pool->queue == thread->activity.object)
+        return submits_on_one_condition(search, thread, pool, signal->stack);
+    if (signal->order < last_sleep_on(thread, pool->queue) ||
         !only_woken_by(search, &thread->activity, pool))
         return false;
     if (could_be_worker(search->pools, pool, thread))
@@ -279,9 +307,11 @@ GArray *submissions_find(struct pools *pools)
     g_autofree const struct thread **children =
         g_new0(const struct thread *, profile->threads->len);
     g_autofree enum motion *motions = g_new0(enum motion, profile->processes->len);
+    g_autoptr(PairMap) woken_from = pair_map_new(0);
     struct search search = {
-        pools, histories, fed_at,  outsiders,
-        teams, children,  motions, g_array_new(false, false, sizeof(struct submission))};
+        pools,     histories, fed_at,  outsiders,
+        teams,     children,  motions, g_array_new(false, false, sizeof(struct submission)),
+        woken_from};
     EACH_POINTER (const struct thread, thread, profile->threads)
         if (awaits_result(thread))
             watch(&search, &thread->activity);

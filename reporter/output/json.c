@@ -140,6 +140,7 @@ static void print_lock(struct printer printer, const void *row)
     const struct lock *lock = row;
     json_t *object = json_object();
     SET(object, "id", json_string(lock->id));
+    SET(object, "maybe_preempted", json_boolean(lock->maybe_preempted));
     SET(object, "name", json_string(lock->name));
     SET(object, "kind", json_string(lock_kind_name(lock->kind)));
     SET(object, "instances", report_json_figure(lock->instances));

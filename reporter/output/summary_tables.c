@@ -66,7 +66,9 @@ static void add_blame_note(struct text_table *table, const struct lock *lock)
     if (lock->unattributed_ns > total_ns / 100)
         g_string_append_printf(note, "%s unattributed, ", SHARE(lock->unattributed_ns, total_ns));
     if (note->len > 0)
-        text_table_add_note(table, "%.*s", (int)note->len - 2, note->str);
+        text_table_add_note(table, "%.*s%s", (int)note->len - 2, note->str,
+                            lock->maybe_preempted ? "; perhaps only preempted, on overloaded cores"
+                                                  : "");
 }
 
 static void add_lock(struct text_table *table, const struct lock *lock)

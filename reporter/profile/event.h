@@ -23,6 +23,8 @@ enum event_flag {
 struct wait_event {
     uint64_t start_ns;
     uint64_t duration_ns;
+    uint64_t blamed_ns; /* set by the analysis, as is the next */
+    uint64_t handoff_ns;
     struct thread *thread;
     struct lock *lock;
     const struct stack *stack;

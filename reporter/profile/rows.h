@@ -63,6 +63,7 @@ struct lock {
     uint64_t handoff_ns;
     uint64_t unattributed_ns;
     uint32_t waiting_threads;
+    bool maybe_preempted; /* only a want of cores may have made it costly: no finding */
     struct timing hold;
     bool hold_sampled;
     bool hold_unknown; /* `hold` is empty because the source does not reveal it */

@@ -33,3 +33,11 @@ struct thread *profile_add_thread(struct profile *profile, struct process *proce
     g_ptr_array_add(process->threads, thread);
     return thread;
 }
+
+enum call thread_wake_call(const struct thread *thread, uint64_t object)
+{
+    for (uint32_t i = 0; i < thread->woke_count; i++)
+        if (thread->woke[i].object == object)
+            return thread->woke[i].call;
+    return CALL_NONE;
+}

@@ -123,3 +123,5 @@ struct thread {
 
 /* "exited", "running" or "killed" */
 const char *process_state_name(enum process_state state);
+/* How it last woke the sleepers on `object`; CALL_NONE if it has not, or not of late. */
+enum call thread_wake_call(const struct thread *thread, uint64_t object);

@@ -103,29 +103,80 @@ Test(wakers, that_never_sleep_there_are_charged_for_whole_blocks)
     assert_ms(woken_ns(block_row(CALL_SEM_WAIT, "take"), "late"), 100);
 }
 
-TestSuite(contention, .init = scene_start);
+TestSuite(teamwork, .init = scene_start);
 
-Test(contention, names_the_main_holder_of_a_costly_lock_only)
+static void has_woken(int who, const char *sleepers, enum call call)
 {
-    holds(0, "a", 0, 100, "update;one");
-    holds(0, "a", 100, 200, "update;two");
-    holds(2, "a", 200, 350, "other");
-    waits(1, "a", 0, 400);
-    holds(0, "b", 500, 550, "brief");
-    waits(1, "b", 500, 550);
-    scene_analyse();
-    cr_assert_eq(scene->findings->len, 1);
-    cr_assert_str_eq(finding(FINDING_CONTENTION)->message,
-                     "a made 1 thread wait 400 ms, which is 40% of its working time (1 wait, p99 "
-                     "400 ms). Its main holder is update (app.c:1), with 50% of that.");
+    thread(who)->woke = profile_alloc(scene, sizeof(struct recent));
+    *thread(who)->woke = (struct recent){1 + stack(sleepers)->index, 1, stack("wake"), call};
+    thread(who)->woke_count = 1;
 }
 
-Test(contention, ranks_after_the_pin_that_explains_it)
+/* Thread 0 has tasks, for each of which it waits for thread 2, a worker of another pool. */
+static void delegate(bool worker_sleeps)
 {
-    holds(0, "a", 0, 500, "locker");
-    under(blocks(0, CALL_RECV, 10, 490, "ask"), "a", 0);
-    waits(1, "a", 0, 500);
+    for (int at = 0; at < 1000; at += 200) {
+        woken_by(blocks(0, CALL_PTHREAD_COND_WAIT, at, at + 20, "next_job;worker"), 1, "submit");
+        woken_by(blocks(0, CALL_FUTEX, at + 30, at + 190, "get;job;worker"), 2, "finish");
+        woken_by(blocks(2, CALL_SEM_WAIT, at, at + 30, "next_part;helper"), 0, "job");
+        if (worker_sleeps)
+            blocks(2, CALL_RECV, at + 35, at + 185, "ask;part;helper");
+    }
     scene_analyse();
-    cr_assert(scene->findings->pdata[0] == finding(FINDING_PIN));
-    assert_ms(finding(FINDING_CONTENTION)->harm_ns, 20);
+}
+
+Test(teamwork, with_a_worker_that_computes_is_no_stall)
+{
+    delegate(false);
+    cr_assert_not(block_row(CALL_FUTEX, "get;job;worker")->idle);
+    cr_assert_null(finding(FINDING_STALL));
+}
+
+Test(teamwork, with_a_worker_that_is_long_blocked_is_a_stall)
+{
+    delegate(true);
+    assert_ms(finding(FINDING_STALL)->harm_ns, 800);
+}
+
+/* Threads 0 and 1 take turns to wake each other from `wake`. */
+static void meet(const char *wake)
+{
+    for (int turn = 0; turn < 40; turn++)
+        woken_by(blocks(turn % 2, CALL_PTHREAD_COND_WAIT, turn * 25, turn * 25 + 24, "meet;work"),
+                 !(turn % 2), wake);
+    has_woken(0, "meet;work", CALL_PTHREAD_COND_BROADCAST);
+    has_woken(1, "meet;work", CALL_PTHREAD_COND_BROADCAST);
+    scene_analyse();
+}
+
+Test(teamwork, at_a_barrier_is_no_stall)
+{
+    meet("meet@2;work");
+    cr_assert_null(finding(FINDING_STALL));
+}
+
+Test(teamwork, is_not_a_lock_built_on_a_condition)
+{
+    meet("give_back;work");
+    assert_ms(finding(FINDING_STALL)->harm_ns, 960);
+}
+
+static bool is_idle_after_one_sleep(enum call wake)
+{
+    thread(0)->created_at = stack("start");
+    for (int who = 1; who < 4; who++)
+        woken_by(blocks(who, CALL_PTHREAD_COND_WAIT, 0, 50, "pop;worker"), 0, "push");
+    has_woken(0, "pop;worker", wake);
+    scene_analyse();
+    return block_row(CALL_PTHREAD_COND_WAIT, "pop;worker")->idle;
+}
+
+Test(idle, is_a_queue_on_which_each_worker_slept_once)
+{
+    cr_assert(is_idle_after_one_sleep(CALL_PTHREAD_COND_SIGNAL));
+}
+
+Test(idle, is_not_a_gate_that_opened_for_all)
+{
+    cr_assert_not(is_idle_after_one_sleep(CALL_PTHREAD_COND_BROADCAST));
 }

@@ -17,6 +17,14 @@ Test(lock_order, shows_both_stacks)
     cr_assert(finding_shows(finding, "deposit") && finding_shows(finding, "withdraw"));
 }
 
+Test(lock_order, is_a_note_where_a_reused_address_could_explain_it)
+{
+    json_t *report = profile_json(SCENARIO("lock_orders", "one_function_without_init"), NULL);
+    const char *message = json_text_at(only_finding(report, "lock-order", "note"), "message");
+    assert_contains(message, "took the same two in the opposite order in nest");
+    assert_contains(message, "addresses reused");
+}
+
 #define INVERTED(name, scenario, threads)                         \
     Test(lock_order, name)                                        \
     {                                                             \

@@ -123,8 +123,12 @@ static void add_holds(struct thread *thread, uint64_t from_ns, int count, uint64
 static struct thread *add_loser(uint64_t each_held_ns)
 {
     struct thread *loser = add_thread("loser");
-    struct wait_event wait = {0, 500 * MS, loser, job_lock, in("loser"), 1, CALL_PTHREAD_MUTEX_LOCK,
-                              0};
+    struct wait_event wait = {.duration_ns = 500 * MS,
+                              .thread = loser,
+                              .lock = job_lock,
+                              .stack = in("loser"),
+                              .instance = 1,
+                              .call = CALL_PTHREAD_MUTEX_LOCK};
     g_array_append_val(profile->wait_events, wait);
     add_holds(add_thread("hog"), 1, 100, each_held_ns);
     return loser;

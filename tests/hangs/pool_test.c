@@ -84,6 +84,25 @@ Test(pool, of_futures_is_healthy_waiting_for_threads_that_its_tasks_started)
     assert_healthy(&still);
 }
 
+Test(pool, starves_with_one_condition_for_work_and_results)
+{
+    struct standstill still =
+        standstill_of(SCENARIO("future_pools", "starved_on_one_condition"), WORKERS + 1);
+    EACH_VIEW (view, still) {
+        json_t *finding = only_finding(view->report, "pool-starvation", "error");
+        cr_assert_eq(json_size_at(finding, "threads"), WORKERS);
+        cr_assert_eq(json_size_at(finding, "victims"), 1);
+        assert_contains(json_text_at(finding, "message"), "awaited in ask_desk");
+    }
+}
+
+Test(pool, with_one_condition_is_healthy_with_a_worker_left)
+{
+    struct standstill still =
+        standstill_of(SCENARIO("future_pools", "one_condition_and_a_worker_left"), WORKERS + 1);
+    assert_healthy(&still);
+}
+
 Test(pool, starves_in_a_stripped_program)
 {
     const char *stripped = scratch_path("stripped");

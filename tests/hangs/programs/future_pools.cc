@@ -108,5 +108,71 @@ static void children_on_threads_of_their_own()
     wait_to_be_killed();
 }
 
-PLAY_SCENARIOS(SCENARIO(children_on_threads_of_their_own), SCENARIO(starved),
+/* One condition announces both new work and results. */
+static std::mutex desk;
+static std::condition_variable changed;
+static std::queue<void (*)()> jobs;
+static bool answered;
+static pid_t clerks[WORKERS];
+
+static NOINLINE void post(void (*job)())
+{
+    std::lock_guard<std::mutex> guard(desk);
+    jobs.push(job);
+    changed.notify_all();
+}
+
+static NOINLINE void await_answer()
+{
+    std::unique_lock<std::mutex> guard(desk);
+    changed.wait(guard, [] { return answered; });
+}
+
+static NOINLINE void serve_desk(pid_t *tid)
+{
+    announce_tid(tid);
+    for (;;) {
+        std::unique_lock<std::mutex> guard(desk);
+        changed.wait(guard, [] { return !jobs.empty(); });
+        void (*job)() = jobs.front();
+        jobs.pop();
+        guard.unlock();
+        job();
+    }
+}
+
+static NOINLINE void ask_desk()
+{
+    pthread_barrier_wait(&all_running);
+    post([] {});
+    await_answer();
+    abort();
+}
+
+static NOINLINE void fill_desk(int parents)
+{
+    for (pid_t &tid : clerks) {
+        std::thread(serve_desk, &tid).detach();
+        await_asleep(&tid);
+    }
+    unseen_sleep_us(2000);
+    pthread_barrier_init(&all_running, nullptr, parents);
+    for (int i = 0; i < parents; i++)
+        post(ask_desk);
+    await_answer();
+    abort();
+}
+
+static void starved_on_one_condition()
+{
+    fill_desk(WORKERS);
+}
+
+static void one_condition_and_a_worker_left()
+{
+    fill_desk(WORKERS - 1);
+}
+
+PLAY_SCENARIOS(SCENARIO(starved_on_one_condition), SCENARIO(one_condition_and_a_worker_left),
+               SCENARIO(children_on_threads_of_their_own), SCENARIO(starved),
                SCENARIO(children_elsewhere))

@@ -122,6 +122,22 @@ static void inverted_without_init(void)
     free(locks);
 }
 
+static NOINLINE void *nest_and_outlive_its_like(void *argument)
+{
+    const struct pair *pair = argument;
+    nest(argument);
+    run_to_end("back", nest, &(struct pair){pair->second, pair->first});
+    return NULL;
+}
+
+/* Two accounts with a std::mutex each, and one function that transfers both ways. */
+static void one_function_without_init(void)
+{
+    pthread_mutex_t *locks = calloc(2, sizeof(pthread_mutex_t));
+    run_to_end("there", nest_and_outlive_its_like, &(struct pair){&locks[0], &locks[1]});
+    free(locks);
+}
+
 /* ---- Healthy ---- */
 
 static void consistent(void)
@@ -218,4 +234,4 @@ PLAY_SCENARIOS(SCENARIO(inverted), SCENARIO(inverted_on_the_heap), SCENARIO(tria
                SCENARIO(under_a_common_read_lock), SCENARIO(consistent), SCENARIO(one_thread),
                SCENARIO(under_a_common_lock), SCENARIO(with_a_trylock), SCENARIO(readers_only),
                SCENARIO(reused_with_init), SCENARIO(reused_without_init),
-               SCENARIO(before_the_threads))
+               SCENARIO(before_the_threads), SCENARIO(one_function_without_init))

@@ -1,0 +1,76 @@
+#include "analysis/teamwork.h"
+
+#include "analysis/pair_map.h"
+#include "analysis/sleep_locks.h"
+
+/* A result that comes sooner was not held up, whatever the worker did for it. */
+enum { SLOW_RESULT_NS = 100000000 };
+
+struct member {
+    uint64_t asleep_ns; /* in blocks that are not idle, other than for a thread that woke it */
+    bool computes;      /* for most of its working time */
+    bool has_queue;
+};
+
+struct teamwork {
+    struct member *members; /* by thread index */
+    struct pair_map *slept; /* a set: a thread, and a stack where it slept with work to do */
+};
+
+struct teamwork *teamwork_new(const struct profile *profile, const uint64_t *busy_ns)
+{
+    struct teamwork *teamwork = g_new(struct teamwork, 1);
+    *teamwork = (struct teamwork){g_new0(struct member, profile->threads->len), pair_map_new(0)};
+    EACH_VALUE (const struct block_event, block, profile->block_events) {
+        struct member *member = &teamwork->members[block->thread->index];
+        if (block->idle)
+            member->has_queue |= call_awaits_waker(block->call);
+        else if (block->waker)
+            pair_map_add(teamwork->slept, block->thread, block->stack);
+        else
+            member->asleep_ns += block->duration_ns;
+    }
+    for (guint i = 0; i < profile->threads->len; i++)
+        teamwork->members[i].computes = teamwork->members[i].asleep_ns <= busy_ns[i] / 2;
+    return teamwork;
+}
+
+void teamwork_free(struct teamwork *teamwork)
+{
+    g_free(teamwork->members);
+    pair_map_free(teamwork->slept);
+    g_free(teamwork);
+}
+
+/* The last to arrive wakes all the others, in the function where they sleep. */
+static bool is_barrier(const struct block_event *block)
+{
+    enum call wake = thread_wake_call(block->waker, block->object);
+    const struct frame *sleep = stack_site(block->stack), *waker = stack_site(block->waker_stack);
+    return (wake == CALL_PTHREAD_COND_BROADCAST || wake == CALL_CND_BROADCAST) && sleep && waker &&
+           frames_share_function(sleep, waker);
+}
+
+/* A worker that always found work waiting has no idle block, but its caller signalled its queue. */
+static bool works_for(const struct teamwork *teamwork, const struct block_event *block)
+{
+    const struct thread *waker = block->waker;
+    for (uint32_t i = 0; i < waker->slept_on_count; i++)
+        if (waker->slept_on[i].object != block->object &&
+            thread_wake_call(block->thread, waker->slept_on[i].object) != CALL_NONE)
+            return true;
+    return teamwork->members[waker->index].has_queue;
+}
+
+bool teamwork_explains(const struct teamwork *teamwork, const struct block_event *block)
+{
+    if (!block->waker || stack_names_lock(block->stack))
+        return false;
+    bool computes = teamwork->members[block->waker->index].computes;
+    if (is_barrier(block))
+        return computes;
+    /* Threads that wake each other from one place take turns at something. */
+    if (pair_map_find(teamwork->slept, block->waker, block->stack))
+        return false;
+    return works_for(teamwork, block) && (computes || block->duration_ns < SLOW_RESULT_NS);
+}
