@@ -101,7 +101,7 @@ static void pack_slot(struct packed_log *log, uint32_t index, const uint8_t *dat
     for (size_t at = STATE_BYTES; at + RECORD_BYTES <= size; at += RECORD_BYTES) {
         if (end + 2 + RECORD_BYTES > page->buffer + sizeof page->buffer)
             break;
-        end = mempcpy(end, (uint8_t[]){1 + data[at] % 24, RECORD_BYTES - 1, 0}, 3);
+        end = mempcpy(end, (uint8_t[]){1 + data[at] % 28, RECORD_BYTES - 1, 0}, 3);
         for (size_t i = 1; i < RECORD_BYTES; i++) /* the first may be a step in time: go forward */
             *end++ = i == 1 && data[at + i] < 0xfe ? tame(data[at + i]) & 0x7e : tame(data[at + i]);
     }
@@ -117,7 +117,10 @@ static const struct packed_log *pack(const uint8_t *data, size_t size)
     log.header.killed_ns = UINT64_C(1) << size % 40;
     for (uint32_t i = 0; i < PROCESSES; i++)
         log.processes[i].process = (struct log_process){
-            {LOG_CHUNK_MAGIC, LOG_CHUNK_PROCESS, 1, 0, 0, 0}, .pid = i + 1, .parent_pid = i};
+            {LOG_CHUNK_MAGIC, LOG_CHUNK_PROCESS, 1, 0, 0, 0},
+            .pid = i + 1,
+            .parent_pid = i,
+            .flags = size % 2 ? LOG_PROCESS_JAVA | LOG_PROCESS_MONITORS_PIN : 0};
     for (uint32_t i = 0; i < SLOTS; i++)
         pack_slot(&log, i, data + i * (size / SLOTS), size / SLOTS);
     return &log;
