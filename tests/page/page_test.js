@@ -330,9 +330,10 @@ test("names stay text, whatever they hold", async (t) => {
   new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   const page = await openPage(browser, t, path, { hash: "#view=pins" });
   assert.match(await page.title(), /<b id=command>&lt;/);
-  assert.equal(await text(page, ".finding strong"), "usleep() under <b id=lock>'&amp;");
-  assert.match(await text(page, ".finding"), /<b id=file>"<!--\.c/);
-  assert.match(await text(page, ".finding"), /<b id=source><\/pre>/);
+  const card = await page.locator(".finding", { hasText: "usleep() under" }).textContent();
+  assert.ok(card.startsWith("usleep() under <b id=lock>'&amp; "), card);
+  assert.match(card, /<b id=file>"<!--\.c/);
+  assert.match(card, /<b id=source><\/pre>/);
   await page.click("#locks a");
   await page.selectOption("#group", "thread");
   assert.match((await names(page))[1], /^<\/script>"\n.\ufffd; \d+$/);

@@ -17,9 +17,10 @@ static void write_figure(FILE *file, const char *name, const char *value)
 
 static void write_pin_figures(FILE *file, const struct pin *pin)
 {
-    if (pin->blamed_ns)
+    bool carrier = pin->kind == PIN_CARRIER;
+    if (pin->blamed_ns && !carrier)
         write_figure(file, "others waited", DURATION(pin->blamed_ns));
-    write_figure(file, "blocked", DURATION(pin->timing.total_ns));
+    write_figure(file, carrier ? "carrier time lost" : "blocked", DURATION(pin->timing.total_ns));
     write_figure(file, pin->timing.count == 1 ? "call" : "calls", COUNT(pin->timing.count));
     if (pin->timing.count > 1) {
         write_figure(file, "median", DURATION(pin->timing.p50_ns));

@@ -5,7 +5,7 @@
 
 /** @typedef {{from: number, to: number}} TimeRange */
 
-/** @type {WeakMap<object, TimeRange & {weights: Weights}>} every part of the page asks for these */
+/** @type {WeakMap<Spans, TimeRange & Weights>} every part of the page asks for these */
 const latestWeights = new WeakMap();
 
 /**
@@ -29,12 +29,7 @@ export function selectedRange({ stepNs, durationNs }, { from, to }) {
  * @returns {Weights}
  */
 export function weightsWithin(table, range) {
-  if (!range) return table;
-  const latest = latestWeights.get(table);
-  if (latest?.from === range.from && latest.to === range.to) return latest.weights;
-  const weights = weighSpans(table.spans, table.ns.length, range);
-  latestWeights.set(table, { ...range, weights });
-  return weights;
+  return range ? weighSpans(table.spans, table.ns.length, range) : table;
 }
 
 /**
@@ -43,7 +38,10 @@ export function weightsWithin(table, range) {
  * @param {TimeRange} range
  * @returns {Weights}
  */
-export function weighSpans({ row, start, length, gaps, count: events }, rowCount, range) {
+export function weighSpans(spans, rowCount, range) {
+  const latest = latestWeights.get(spans);
+  if (latest?.from === range.from && latest.to === range.to) return latest;
+  const { row, start, length, gaps, count: events } = spans;
   const ns = new Float64Array(rowCount);
   const count = new Float64Array(rowCount);
   for (let i = 0; i < row.length; i++) {
@@ -52,6 +50,7 @@ export function weighSpans({ row, start, length, gaps, count: events }, rowCount
     ns[row[i]] += (inside / length[i]) * (length[i] - gaps[i]);
     count[row[i]] += events[i];
   }
+  latestWeights.set(spans, { ...range, ns, count });
   return { ns, count };
 }
 

@@ -11,7 +11,8 @@
 
 #include "support/handshake.h"
 
-enum { PAUSE_US = 100000, AUDIT_US = 200000, INDEX_US = 30000 };
+/* The audit is long enough to stay the worst finding on a loaded machine. */
+enum { PAUSE_US = 100000, AUDIT_US = 600000, INDEX_US = 30000 };
 
 static pthread_mutex_t ledger_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t index_lock = PTHREAD_MUTEX_INITIALIZER;
