@@ -15,7 +15,7 @@ enum {
     MUTEX_SHARED = 128,
     MUTEX_ELISION = 256 | 512,
 };
-enum { RWLOCK_WRITER = 2, RWLOCK_READER_SHIFT = 3 };
+enum { RWLOCK_WRITE_PHASE = 1, RWLOCK_WRITER = 2, RWLOCK_READER_SHIFT = 3 };
 
 /* Trying it first changes nothing. A destroyed mutex's kind is -1. */
 INLINE bool mutex_may_be_tried(const pthread_mutex_t *mutex)
@@ -62,10 +62,19 @@ INLINE enum release_doubt mutex_doubt(const pthread_mutex_t *mutex)
     return mutex_looks_taken(mutex) ? RELEASE_TAKEN : RELEASE_FREE;
 }
 
-INLINE bool rwlock_looks_taken(const pthread_rwlock_t *lock, bool to_read)
+INLINE bool rwlock_looks_taken(const pthread_rwlock_t *lock)
 {
     unsigned state = LOAD(lock->__data.__readers);
-    return state & RWLOCK_WRITER || (!to_read && state >> RWLOCK_READER_SHIFT);
+    return state & RWLOCK_WRITER || state >> RWLOCK_READER_SHIFT;
+}
+
+/* One of several readers may be this thread, by a hold that was not seen, as before a fork. */
+INLINE enum release_doubt rwlock_doubt(const pthread_rwlock_t *lock)
+{
+    unsigned state = LOAD(lock->__data.__readers);
+    if (!(state & RWLOCK_WRITE_PHASE) && state >> RWLOCK_READER_SHIFT > 1)
+        return RELEASE_BY_ANYONE;
+    return rwlock_looks_taken(lock) ? RELEASE_TAKEN : RELEASE_FREE;
 }
 
 INLINE struct lock_name rwlock_name(const pthread_rwlock_t *lock)

@@ -56,7 +56,13 @@ static OUT_OF_LINE int lock_untimed(pthread_rwlock_t *lock, unsigned mode, bool 
     return 0;
 }
 
-/* No try comes first, since a bad deadline must be refused even when the lock is free. */
+/* glibc refuses any other even when the lock is free, so no try may come before it. */
+static bool has_good_deadline(struct lock_call call)
+{
+    return (call.clock == CLOCK_REALTIME || call.clock == CLOCK_MONOTONIC) &&
+           (!call.deadline || (unsigned long)call.deadline->tv_nsec < 1000000000);
+}
+
 static int lock_timed(pthread_rwlock_t *lock, unsigned mode, struct lock_call call,
                       struct caller caller)
 {
@@ -64,8 +70,10 @@ static int lock_timed(pthread_rwlock_t *lock, unsigned mode, struct lock_call ca
     acquire_begin(&acquire, rwlock_name(lock), call.call, mode | LOG_HOLD_TRIED, caller);
     if (!acquire.thread)
         return call_real(lock, call);
-    return wait_for(lock, &acquire, call,
-                    LOG_TIMED | (rwlock_looks_taken(lock, mode) ? 0 : LOG_UNSURE));
+    if (!has_good_deadline(call) || try_real(lock, mode) != 0)
+        return wait_for(lock, &acquire, call, LOG_TIMED);
+    acquire_end(&acquire, ACQUIRE_TAKEN);
+    return 0;
 }
 
 static OUT_OF_LINE int try_slowly(pthread_rwlock_t *lock, unsigned mode)
@@ -129,8 +137,7 @@ HOOKS_FOR(wrlock, WRLOCK, 0)
 static OUT_OF_LINE int unlock_slowly(pthread_rwlock_t *lock)
 {
     struct release release;
-    release_begin(&release, rwlock_name(lock),
-                  rwlock_looks_taken(lock, false) ? RELEASE_TAKEN : RELEASE_FREE, CALLER);
+    release_begin(&release, rwlock_name(lock), rwlock_doubt(lock), CALLER);
     int result = REAL(pthread_rwlock_unlock)(lock);
     release_end(&release, CALLER);
     return result;
@@ -155,7 +162,7 @@ EXPORT int pthread_rwlock_destroy(pthread_rwlock_t *lock)
 {
     /* glibc does not look at the lock here, so a host may get away with a bad pointer. */
     if (locks_find((struct lock_name){.address = (uintptr_t)lock}).origin &&
-        rwlock_looks_taken(lock, false))
+        rwlock_looks_taken(lock))
         misuse_check_destroy(rwlock_name(lock), true, CALLER);
     locks_destroy((uintptr_t)lock);
     return REAL(pthread_rwlock_destroy)(lock);

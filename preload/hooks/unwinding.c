@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "arch/jumps.h"
 #include "hooks/hook.h"
 #include "stack/decode.h"
 #include "stack/rules.h"
@@ -37,7 +38,7 @@ EXPORT void __cxa_finalize(void *library_data)
 #define JUMP_HOOK(name)                                         \
     EXPORT void name(struct __jmp_buf_tag target[1], int value) \
     {                                                           \
-        thread_jump();                                          \
+        thread_jump(arch_jump_sp(target));                      \
         REAL(name)(target, value);                              \
         __builtin_unreachable();                                \
     }

@@ -5,6 +5,7 @@
 
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
+/* `hash` is 0 or an earlier result: two plain numbers would be known by their XOR alone. */
 static inline uint64_t hash_add(uint64_t hash, uint64_t value)
 {
     unsigned __int128 product =

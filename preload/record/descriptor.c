@@ -100,7 +100,7 @@ static OUT_OF_LINE union entry examine(struct thread *thread, int fd, bool with_
     union entry entry = {.known = true,
                          .may_block = on_disk || !(SYS(SYS_fcntl, fd, F_GETFL) & O_NONBLOCK),
                          .high_fd = (unsigned)fd >> TABLE_BITS,
-                         .inode = hash_add(status.st_ino, status.st_dev)};
+                         .inode = hash_add(hash_add(0, status.st_dev), status.st_ino)};
     if (old.named && old.inode == entry.inode) {
         entry.named = true;
         entry.peer = old.peer;

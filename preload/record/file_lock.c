@@ -45,7 +45,8 @@ struct file_range file_lock_range(int fd, enum file_lock_scheme scheme, const st
         set_extent(&range, base + request->l_start, request->l_len);
     }
     /* flock's locks and fcntl's do not exclude each other. */
-    range.file = hash_add(hash_add(scheme == FILE_LOCK_WHOLE, status.st_dev), status.st_ino) | 1;
+    uint64_t family = hash_add(0, scheme == FILE_LOCK_WHOLE);
+    range.file = hash_add(hash_add(family, status.st_dev), status.st_ino) | 1;
     return range;
 }
 

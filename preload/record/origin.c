@@ -53,7 +53,8 @@ static OUT_OF_LINE uint32_t global_origin(struct thread *thread, struct definiti
     origin.flags |= LOG_ORIGIN_GLOBAL;
     origin.module = place.id;
     origin.address = address - place.bias;
-    return place.id ? find_or_define(thread, origin, hash_add(place.id, address), GLOBAL_LIMIT) : 0;
+    uint64_t identity = hash_add(hash_add(0, place.id), address);
+    return place.id ? find_or_define(thread, origin, identity, GLOBAL_LIMIT) : 0;
 }
 
 static OUT_OF_LINE uint32_t nameless_origin(struct thread *thread, struct definition origin)

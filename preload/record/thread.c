@@ -16,13 +16,15 @@
 #include "record/spin.h"
 #include "record/tally.h"
 
-enum { ENDED_RING = 16, SEARCH_STEPS = 32 };
+enum { ENDED_RING = 16, SEARCH_STEPS = 32, RETRY_NS = 100 * 1000 * 1000 };
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(struct log_lifeline), "a lifeline is a mutex");
 
 static struct thread unknown;
 struct thread thread_busy;
 __thread struct thread *thread_self = &unknown;
 __thread struct thread *thread_own;
+/* When a thread that found no room in the log asks again; 0 for any other. */
+static __thread uint64_t retry_ns;
 
 static pthread_key_t ending_key;
 static bool has_ending_key;
@@ -128,8 +130,10 @@ static void take_lifeline(struct thread *thread)
 static struct thread *create(void)
 {
     struct log_writer writer;
-    if (!log_writer_open(&writer, HELD_FIRST_SIZE, COUNTER_FIRST_SIZE, TALLY_FIRST_SIZE))
+    if (!log_writer_open(&writer, HELD_FIRST_SIZE, COUNTER_FIRST_SIZE, TALLY_FIRST_SIZE)) {
+        retry_ns = run_now_ns() + RETRY_NS;
         return NULL;
+    }
     struct thread *thread = memory_take(sizeof *thread);
     if (!thread)
         return NULL;
@@ -166,11 +170,17 @@ static void introduce(struct thread *thread)
 
 static struct thread *find_or_create(void)
 {
+    retry_ns = 0;
     struct thread *thread = inherit_any();
-    if (thread)
-        retire(thread);
-    else
-        thread = create();
+    if (!thread)
+        return create();
+    retire(thread);
+    return thread;
+}
+
+static struct thread *start_recording(void)
+{
+    struct thread *thread = retry_ns && run_now_ns() < retry_ns ? NULL : find_or_create();
     if (thread)
         introduce(thread);
     else
@@ -187,13 +197,13 @@ struct thread *thread_adopt(void)
     IN_ORDER();
     int host_errno = errno;
     enum process_readiness readiness = process_start();
-    struct thread *thread = readiness == PROCESS_READY ? find_or_create() : NULL;
+    struct thread *thread = readiness == PROCESS_READY ? start_recording() : NULL;
     if (thread)
         process_add_notes(thread);
     errno = host_errno;
     thread_own = thread;
-    /* A thread that cannot be recorded stays busy for good. */
-    if (readiness == PROCESS_NOT_YET)
+    /* A thread that can never be recorded stays busy for good. */
+    if (readiness == PROCESS_NOT_YET || (readiness == PROCESS_READY && retry_ns))
         thread_leave(&unknown);
     return thread;
 }
@@ -243,12 +253,15 @@ void thread_rename(uint64_t handle, const char *name)
         each = each->next;
 }
 
-void thread_jump(void)
+void thread_jump(uintptr_t sp)
 {
     /* Only a signal handler can jump while the recorder runs, and it will not come back. */
     if (thread_self == &thread_busy && thread_own)
         thread_self = thread_own;
-    struct thread *thread = thread_self->activity_frame ? thread_enter_known() : NULL;
+    /* A handler or a callback can jump within itself. */
+    uintptr_t call = (uintptr_t)thread_self->activity_frame;
+    bool stays_inside = sp > (uintptr_t)__builtin_frame_address(0) && sp < call;
+    struct thread *thread = call && !stays_inside ? thread_enter_known() : NULL;
     if (thread) {
         activity_abandon(thread);
         thread_leave(thread);

@@ -130,6 +130,6 @@ void thread_watch_endings(void);
 
 /* These three are called outside the recorder. */
 void thread_rename(uint64_t handle, const char *name);
-/* A longjmp is about to leave whatever the thread was in. */
-void thread_jump(void);
+/* A jump to the frame at `sp` is about to leave whatever lies below it. */
+void thread_jump(uintptr_t sp);
 void thread_stop_recording(void);

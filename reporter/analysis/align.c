@@ -38,15 +38,23 @@ static void move_holds_back(const struct history *history)
     }
 }
 
+/* Readers do not keep a reader waiting. */
+static bool may_delay(const struct hold_event *hold, const struct wait_event *wait)
+{
+    return END_NS(hold) > wait->start_ns &&
+           !(wait->flags & LOG_READ && hold->flags & LOG_HOLD_READ);
+}
+
 static void confirm_waits(const struct history *history)
 {
-    uint32_t next = 0;
+    uint32_t next_for_reader = 0, next_for_writer = 0;
     for (uint32_t i = 0; i < history->wait_count; i++) {
         struct wait_event *wait = history->waits[i];
-        while (next < history->hold_count && END_NS(history->holds[next]) <= wait->start_ns)
-            next++;
-        if (next < history->hold_count && history->holds[next]->start_ns < END_NS(wait) &&
-            history->holds[next]->thread != wait->thread)
+        uint32_t *next = wait->flags & LOG_READ ? &next_for_reader : &next_for_writer;
+        while (*next < history->hold_count && !may_delay(history->holds[*next], wait))
+            ++*next;
+        if (*next < history->hold_count && history->holds[*next]->start_ns < END_NS(wait) &&
+            history->holds[*next]->thread != wait->thread)
             wait->flags &= ~LOG_UNSURE;
     }
 }

@@ -7,7 +7,9 @@ enum { SLOW_NS = 20000000 };
 
 static struct outcome play(const char *scene)
 {
-    return RUN_OK(.argv = ARGS(test_program("hooks/changes"), scene), .profiled = true);
+    return RUN_OK(.argv =
+                      ARGS(test_program("hooks/changes"), scene, test_program("hooks/libpair.so")),
+                  .profiled = true);
 }
 
 static json_t *report_of(const char *scene)
@@ -34,6 +36,35 @@ Test(changes, keeps_true_holds_of_every_kind)
     expect_int(report_pin(report, "table_lock", "usleep"), "count", 2, "rwlock");
     expect_int(report_pin(report, "other", "usleep"), "count", 1, "inherited mutex");
     cr_expect_eq(json_size_at(report, "pins"), 3);
+}
+
+Test(changes, lets_a_child_end_an_inherited_read_among_other_readers)
+{
+    cr_expect_null(find_finding(report_of("inherited_read"), "misuse"));
+}
+
+Test(changes, finds_no_wait_among_readers)
+{
+    json_t *report = report_of("only_readers");
+    cr_assert_eq(json_size_at(report, "locks"), 2);
+    expect_int(report, "locks.0.wait.count", 0, "readers");
+    expect_int(report, "locks.1.wait.count", 0, "readers");
+}
+
+Test(changes, tells_the_locks_of_a_reloaded_library_apart)
+{
+    json_t *report = report_of("reloads");
+    expect_int(report_lock(report, "first_lock"), "acquisitions", 200, "first_lock");
+    expect_int(report_lock(report, "second_lock"), "acquisitions", 400, "second_lock");
+}
+
+Test(changes, records_a_thread_once_there_is_room_again)
+{
+    json_t *report = report_of("out_of_descriptors");
+    long long lost = 80 - json_int_at(report_lock(report, "other"), "acquisitions");
+    cr_expect_gt(lost, 0);
+    cr_expect_geq(json_int_at(report, "dropped_events"), lost);
+    expect_int(report_lock(report, "guard"), "acquisitions", 80 * 10, "afterwards");
 }
 
 static void expect_pin_on_listener(const char *scene, const char *call)
@@ -63,6 +94,11 @@ Test(changes, keeps_a_wait_through_a_handler_on_a_higher_stack)
 {
     json_t *lock = report_lock(report_of("signalled_waiter"), "guard");
     cr_expect_geq(json_int_at(lock, "wait.blamed_ns"), SLOW_NS * 98L / 100, "%s", json_show(lock));
+}
+
+Test(changes, counts_a_call_once_when_its_handler_jumps_within_itself)
+{
+    expect_int(report_pin(report_of("jumping_handler"), "guard", "pause"), "count", 1, "pin");
 }
 
 Test(changes, names_the_post_that_the_sleeper_got)

@@ -1,15 +1,18 @@
-/* changes NAME: something changes behind the shim's back, or in the middle of a call. */
+/* changes NAME LIBRARY: something changes behind the shim's back, or in the middle of a call. */
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <poll.h>
 #include <semaphore.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "support/handshake.h"
 
-enum { SLOW_US = 20000, SIGNAL_STACK = 1 << 16 };
+enum { SLOW_US = 20000, SIGNAL_STACK = 1 << 16, LOADS = 200, LATECOMERS = 80, ROUNDS = 10 };
 
 static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;
@@ -118,7 +121,100 @@ static NOINLINE void true_holds(void)
     pthread_mutex_unlock(&other);
 }
 
+static void *read_meanwhile(UNUSED void *unused)
+{
+    pthread_rwlock_rdlock(&table_lock);
+    step_advance(&step);
+    step_await(&step, 2);
+    pthread_rwlock_unlock(&table_lock);
+    return NULL;
+}
+
+static NOINLINE void inherited_read(void)
+{
+    pthread_rwlock_rdlock(&table_lock);
+    if (fork() == 0) {
+        pthread_t thread = start_thread(read_meanwhile, NULL);
+        step_await(&step, 1);
+        pthread_rwlock_unlock(&table_lock);
+        step_advance(&step);
+        join_thread(thread);
+        return;
+    }
+    pthread_rwlock_unlock(&table_lock);
+    CHECK(wait(NULL) > 0);
+}
+
+/* ---- Locks that are free to take ---- */
+
+static void *read_often(UNUSED void *unused)
+{
+    int fd = open("shared", O_RDWR | O_CREAT, 0600);
+    for (int i = 0; i < 5000; i++) {
+        struct timespec deadline = deadline_in_ms(CLOCK_REALTIME, 60000);
+        CHECK(pthread_rwlock_timedrdlock(&table_lock, &deadline) == 0);
+        CHECK(fcntl(fd, F_OFD_SETLKW, &(struct flock){.l_type = F_RDLCK}) == 0);
+        burn_cpu_us(5);
+        CHECK(fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK}) == 0);
+        pthread_rwlock_unlock(&table_lock);
+    }
+    return NULL;
+}
+
+static NOINLINE void only_readers(void)
+{
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        threads[i] = start_thread(read_often, NULL);
+    for (int i = 0; i < 4; i++)
+        join_thread(threads[i]);
+}
+
+/* ---- Libraries ---- */
+
+static const char *library_path;
+
+static NOINLINE void reloads(void)
+{
+    for (int i = 0; i < LOADS; i++) {
+        void *library = dlopen(library_path, RTLD_NOW);
+        CHECK(library);
+        ((void (*)(void))dlsym(library, "take_pair"))();
+        dlclose(library);
+    }
+}
+
 /* ---- Descriptors ---- */
+
+static void *come_late(UNUSED void *unused)
+{
+    pthread_mutex_lock(&other);
+    pthread_mutex_unlock(&other);
+    step_advance(&step);
+    step_await(&step, LATECOMERS + 1);
+    for (int i = 0; i < ROUNDS; i++) {
+        pthread_mutex_lock(&guard);
+        pthread_mutex_unlock(&guard);
+    }
+    return NULL;
+}
+
+/* More threads start than the log's reserve takes, while it cannot be opened to grow. */
+static NOINLINE void out_of_descriptors(void)
+{
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){16, 16}) == 0);
+    while (dup(STDIN_FILENO) >= 0) {
+    }
+    pthread_t threads[LATECOMERS];
+    for (int i = 0; i < LATECOMERS; i++)
+        threads[i] = start_thread(come_late, NULL);
+    step_await(&step, LATECOMERS);
+    closefrom(STDERR_FILENO + 1);
+    unseen_sleep_us(250000); /* past the shim's pause between tries */
+    step_advance(&step);
+    for (int i = 0; i < LATECOMERS; i++)
+        join_thread(threads[i]);
+}
 
 static struct sockaddr_in listening_at;
 
@@ -223,6 +319,32 @@ static NOINLINE void signalled_waiter(void)
     join_thread(thread);
 }
 
+static void jump_in_place(UNUSED int signal)
+{
+    jmp_buf here;
+    if (!setjmp(here))
+        longjmp(here, 1);
+}
+
+static void *sleep_under_lock(UNUSED void *unused)
+{
+    pthread_mutex_lock(&guard);
+    announce_tid(&tid);
+    pause();
+    pthread_mutex_unlock(&guard);
+    return NULL;
+}
+
+static NOINLINE void jumping_handler(void)
+{
+    signal(SIGUSR1, jump_in_place);
+    pthread_t thread = start_thread(sleep_under_lock, NULL);
+    await_asleep(&tid);
+    unseen_sleep_us(SLOW_US);
+    pthread_kill(thread, SIGUSR1);
+    join_thread(thread);
+}
+
 /* ---- Wakers ---- */
 
 static sem_t semaphore;
@@ -269,17 +391,23 @@ static NOINLINE void barging(void)
 
 int main(int argc, char **argv)
 {
-    CHECK(argc == 2);
+    CHECK(argc == 3);
+    library_path = argv[2];
 #define SCENE(name)                  \
     if (strcmp(argv[1], #name) == 0) \
     name()
     SCENE(lost_holds);
     SCENE(taken_again);
     SCENE(true_holds);
+    SCENE(inherited_read);
+    SCENE(only_readers);
+    SCENE(reloads);
+    SCENE(out_of_descriptors);
     SCENE(closed);
     SCENE(reused);
     SCENE(slow_to_connect);
     SCENE(signalled_waiter);
+    SCENE(jumping_handler);
     SCENE(barging);
     return 0;
 }
