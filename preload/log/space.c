@@ -140,6 +140,11 @@ struct piece space_take_limited(uint64_t size)
     return total > settings.max_size ? (struct piece){0} : space_take(size);
 }
 
+bool space_has_room(uint64_t size)
+{
+    return LOAD(taken) + size <= settings.max_size / 2;
+}
+
 void space_rest(void *start, uint64_t size)
 {
     uintptr_t slack = (uintptr_t)start % LOG_PAGE;

@@ -24,6 +24,8 @@ void space_open(void);
 struct piece space_take(uint64_t size);
 /* The same for events, which LOCKPROF_MAX_SIZE limits. */
 struct piece space_take_limited(uint64_t size);
+/* Whether so much more would still leave LOCKPROF_MAX_SIZE far off. */
+bool space_has_room(uint64_t size);
 /* Lets go of this process's mapping; the log keeps what was written. */
 void space_unmap(void *start, uint64_t size);
 /* Takes the pages around `start` out of resident memory, but leaves them safe to touch. */

@@ -4,6 +4,7 @@
 
 #include "host/sys.h"
 #include "record/event.h"
+#include "record/release.h"
 #include "record/waiters.h"
 #include "record/wake.h"
 
@@ -38,4 +39,8 @@ void activity_abandon(struct thread *thread)
         event_wait(thread, &activity, run_now_ns());
     else
         event_block(thread, &activity, run_now_ns(), &(struct waker){0});
+    /* A cancelled condition wait has its mutex back. */
+    struct held *held = activity.lock ? held_find(thread, activity.lock) : NULL;
+    if (held && held->flags & LOG_HOLD_SUSPENDED)
+        release_resume(held, run_now_ns());
 }

@@ -6,7 +6,7 @@
 #include "record/origin.h"
 #include "record/waiters.h"
 
-enum { PROBES = 12, NO_ENTRY = 1 << LOCKS_BITS, ORIGIN_MASK = LOG_MAX_ORIGINS - 1 };
+enum { PROBES = 12, ATTEMPTS = 8, NO_ENTRY = 1 << LOCKS_BITS, ORIGIN_MASK = LOG_MAX_ORIGINS - 1 };
 enum { MAPPING_LIFE_NS = 10 * 1000 * 1000 };
 
 WIPED_TABLE struct lock_entry locks[1 << LOCKS_BITS];
@@ -115,7 +115,13 @@ INLINE uint32_t add(struct thread *thread, struct lock_name name, struct caller 
 static OUT_OF_LINE struct lock identify_new(struct thread *thread, struct lock_name name,
                                             struct caller caller)
 {
-    return lock_at(name, add(thread, name, caller, false));
+    /* In a full table, another thread can take the entry at any step. */
+    for (int attempt = 1;; attempt++) {
+        uint32_t entry = add(thread, name, caller, false);
+        struct lock lock = lock_at(name, entry);
+        if (LIKELY(lock.origin) || entry == NO_ENTRY || attempt == ATTEMPTS)
+            return lock;
+    }
 }
 
 struct lock locks_identify(struct thread *thread, struct lock_name name, struct caller caller)

@@ -86,7 +86,7 @@ static OUT_OF_LINE bool take_from_another(struct release *release, struct thread
 static bool take_own(struct release *release, struct thread *thread, struct held *held)
 {
     if (UNLIKELY(held->flags & LOG_HOLD_SUSPENDED)) {
-        /* The thread was cancelled in a condition wait, and this is its cleanup. */
+        /* The thread left a condition wait unseen. */
         activity_abandon(thread);
         release_resume(held, run_now_ns());
     }

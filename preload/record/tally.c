@@ -1,6 +1,9 @@
 #include "record/tally.h"
 
-enum { PROBES = 8, BUCKET_BITS = 5, MEDIUM_CAPACITY = 256, MAX_CAPACITY = 1024 };
+enum { PROBES = 8, BUCKET_BITS = 5 };
+/* Past the free capacity, a table grows only once its spills have cost the log about as much. */
+enum { MEDIUM_CAPACITY = 256, FREE_CAPACITY = 1024, MAX_CAPACITY = 1 << 16 };
+enum { GROWTH = 4, SPILLS_PER_ENTRY = 8 };
 
 void tally_start(struct thread *thread)
 {
@@ -27,10 +30,16 @@ void tally_flush(struct thread *thread)
     }
 }
 
+/* Every part of the key has to reach the low bits. */
+INLINE size_t home_of(uint64_t key)
+{
+    return hash_add(0, key);
+}
+
 /* The key's entry, or an empty one for it; NULL if there is neither. */
 INLINE struct log_tally *find(struct log_tally *tallies, size_t capacity, uint64_t key)
 {
-    size_t home = hash_index(key, 32);
+    size_t home = home_of(key);
     for (size_t step = 0; step < PROBES; step++) {
         struct log_tally *tally = &tallies[(home + step) & (capacity - 1)];
         if (tally->key == key || !tally->key)
@@ -41,7 +50,10 @@ INLINE struct log_tally *find(struct log_tally *tallies, size_t capacity, uint64
 
 static void grow(struct thread *thread)
 {
-    size_t capacity = thread->tally_capacity < MEDIUM_CAPACITY ? MEDIUM_CAPACITY : MAX_CAPACITY;
+    size_t capacity = thread->tally_capacity < MEDIUM_CAPACITY
+                          ? MEDIUM_CAPACITY
+                          : GROWTH * (size_t)thread->tally_capacity;
+    thread->tally_spills = 0;
     log_area area;
     struct log_tally *tallies = log_new_area(&thread->writer, capacity * sizeof *tallies, &area);
     if (!tallies)
@@ -54,21 +66,31 @@ static void grow(struct thread *thread)
         else if (old->key)
             spill(thread, old);
     }
+    PUBLISH(thread->slot->tallies, area);
+    if (thread->tally_capacity >= FREE_CAPACITY)
+        space_rest(thread->tallies, thread->tally_capacity * sizeof *tallies);
     thread->tallies = tallies;
     thread->tally_capacity = capacity;
-    PUBLISH(thread->slot->tallies, area);
+}
+
+static bool should_grow(struct thread *thread)
+{
+    size_t capacity = thread->tally_capacity;
+    return capacity < FREE_CAPACITY ||
+           (capacity < MAX_CAPACITY && ++thread->tally_spills > SPILLS_PER_ENTRY * capacity &&
+            space_has_room(GROWTH * capacity * sizeof(struct log_tally)));
 }
 
 static OUT_OF_LINE struct log_tally *make_room(struct thread *thread, uint64_t key)
 {
-    if (thread->tally_capacity < MAX_CAPACITY)
+    if (should_grow(thread))
         grow(thread);
     struct log_tally *tally = find(thread->tallies, thread->tally_capacity, key);
     if (tally)
         return tally;
     /* Any one will do: a busy bucket soon comes back, and a quiet one is gone for good. */
     thread->random = hash_add(thread->random, key);
-    size_t victim = hash_index(key, 32) + thread->random % PROBES;
+    size_t victim = home_of(key) + thread->random % PROBES;
     tally = &thread->tallies[victim & (thread->tally_capacity - 1)];
     return spill(thread, tally) ? tally : NULL;
 }

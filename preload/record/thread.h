@@ -29,7 +29,7 @@ struct thread {
 
     struct log_writer writer;
     struct log_tally *tallies;
-    uint32_t tally_capacity, tally_count;
+    uint32_t tally_capacity, tally_count, tally_spills;
 
     /* The call that `slot->activity` shows, and what it has to give back if it never returns. */
     const uintptr_t *activity_frame;

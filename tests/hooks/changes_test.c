@@ -38,6 +38,12 @@ Test(changes, keeps_true_holds_of_every_kind)
     cr_expect_eq(json_size_at(report, "pins"), 3);
 }
 
+Test(changes, gives_a_cancelled_condition_wait_its_mutex_back)
+{
+    json_t *finding = report_finding(report_of("cancelled_wait"), "abandoned-lock");
+    cr_expect_str_eq(json_text_at(finding, "locks.0"), "guard");
+}
+
 Test(changes, lets_a_child_end_an_inherited_read_among_other_readers)
 {
     cr_expect_null(find_finding(report_of("inherited_read"), "misuse"));

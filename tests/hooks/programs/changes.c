@@ -121,6 +121,26 @@ static NOINLINE void true_holds(void)
     pthread_mutex_unlock(&other);
 }
 
+static void *wait_with_no_cleanup(UNUSED void *unused)
+{
+    static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&guard);
+    announce_tid(&tid);
+    while (!step)
+        pthread_cond_wait(&never, &guard);
+    return NULL;
+}
+
+static NOINLINE void cancelled_wait(void)
+{
+    pthread_t thread = start_thread(wait_with_no_cleanup, NULL);
+    await_asleep(&tid);
+    pthread_cancel(thread);
+    join_thread(thread);
+    struct timespec deadline = deadline_in_ms(CLOCK_REALTIME, SLOW_US / 1000);
+    CHECK(pthread_mutex_timedlock(&guard, &deadline) == ETIMEDOUT);
+}
+
 static void *read_meanwhile(UNUSED void *unused)
 {
     pthread_rwlock_rdlock(&table_lock);
@@ -399,6 +419,7 @@ int main(int argc, char **argv)
     SCENE(lost_holds);
     SCENE(taken_again);
     SCENE(true_holds);
+    SCENE(cancelled_wait);
     SCENE(inherited_read);
     SCENE(only_readers);
     SCENE(reloads);
