@@ -187,17 +187,42 @@ static bool is_idle(unsigned flags, bool by_behaviour)
     return flags & (LOG_IDLE | LOG_BUSY | LOG_CARRIER) ? flags & LOG_IDLE : by_behaviour;
 }
 
+/* Rust's usual pool shares a channel as `receiver.lock().recv()`: one idle worker sleeps in the
+ * channel, and the others on the lock, at that line or the one before. */
+static void mark_followers(struct profile *profile, const struct pair_map *sites)
+{
+    g_autoptr(PairMap) lines = pair_map_new(0);
+    EACH_POINTER (const struct site, site, sites->records) {
+        const struct frame *frame = stack_site(site->latest->stack);
+        if (!site->idle || !frame || !frame->line || family_of(site) != FAMILY_FUTEX)
+            continue;
+        const char *chain = profile_chain(profile, site->latest->stack);
+        pair_map_add(lines, chain, GUINT_TO_POINTER(frame->line));
+        pair_map_add(lines, chain, GUINT_TO_POINTER(frame->line - 1));
+    }
+    EACH_POINTER (struct site, site, sites->records) {
+        const struct frame *frame = stack_site(site->latest->stack);
+        if (site->is_lock && frame)
+            site->idle = pair_map_find(lines, profile_chain(profile, site->latest->stack),
+                                       GUINT_TO_POINTER(frame->line)) != NULL;
+    }
+}
+
 void mark_idle(struct profile *profile)
 {
     g_autoptr(PairMap) sites = pair_map_new(sizeof(struct site));
     GPtrArray **by_thread = g_new0(GPtrArray *, profile->threads->len);
     gather_sites(profile, sites, by_thread);
     mark_recurring(profile, sites);
+    for (guint i = 0; i < profile->threads->len; i++) {
+        if (by_thread[i])
+            judge_thread(by_thread[i]);
+    }
+    mark_followers(profile, sites);
     EACH_POINTER (struct thread, thread, profile->threads) {
         g_autoptr(GPtrArray) own = by_thread[thread->index];
         if (!own)
             continue;
-        judge_thread(own);
         const struct site *site = pair_map_find(sites, thread, thread->activity.stack);
         thread->activity.idle =
             is_idle(thread->activity.flags,

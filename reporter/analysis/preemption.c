@@ -1,5 +1,6 @@
 #include "analysis/preemption.h"
 
+#include "analysis/sleep_locks.h"
 #include "analysis/steps.h"
 
 enum {
@@ -110,4 +111,35 @@ struct pair_map *preemption_excuses(const struct profile *profile)
             *excused_ns = 0;
     }
     return excuses;
+}
+
+struct preemption {
+    struct wakes *wakes;
+    uint64_t *asleep_ns; /* by thread index: in blocks that no thread was seen to end */
+};
+
+struct preemption *preemption_new(const struct profile *profile)
+{
+    struct preemption *preemption = g_new(struct preemption, 1);
+    *preemption =
+        (struct preemption){count_wakes(profile), g_new0(uint64_t, profile->threads->len)};
+    EACH_VALUE (const struct block_event, block, profile->block_events)
+        if (!block->waker)
+            preemption->asleep_ns[block->thread->index] += block->duration_ns;
+    return preemption;
+}
+
+void preemption_free(struct preemption *preemption)
+{
+    g_free(preemption->wakes);
+    g_free(preemption->asleep_ns);
+    g_free(preemption);
+}
+
+bool preemption_explains_block(const struct preemption *preemption, const struct block_event *block)
+{
+    return block->waker && is_short_of_cores(preemption->wakes, block->thread) &&
+           block->duration_ns < MAX_TURN_NS &&
+           preemption->asleep_ns[block->waker->index] < block->duration_ns / 2 &&
+           stack_names_lock(block->stack);
 }

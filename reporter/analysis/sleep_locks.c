@@ -16,6 +16,9 @@ struct place {
     uint64_t peer_ns;  /* of those whose waker sleeps here too */
     uint64_t peer_wakes;
     uint64_t present_ns; /* how long its threads lived during its span, less their polls */
+    uint64_t object;     /* the first that was slept on */
+    bool several_objects;
+    bool mutual; /* two of its threads have woken each other */
     bool is_lock;
 };
 
@@ -56,8 +59,9 @@ static void note_sleep(struct pair_map *places, struct pair_map *visitors, struc
     if (!place) {
         place = pair_map_get(places, block->thread->process, profile_chain(profile, block->stack));
         place->start_ns = block->start_ns;
-        place->is_lock = stack_names_lock(block->stack);
+        place->object = block->object;
     }
+    place->several_objects |= block->object != place->object;
     place->end_ns = MAX(place->end_ns, END_NS(block));
     place->blocked_ns += block->duration_ns;
     struct visitor *visitor = pair_map_get(visitors, place, block->thread);
@@ -65,13 +69,19 @@ static void note_sleep(struct pair_map *places, struct pair_map *visitors, struc
         *visitor = (struct visitor){place, block->thread};
 }
 
-static void note_wake(struct place *place, const struct pair_map *visitors,
+static void note_wake(struct place *place, const struct pair_map *visitors, struct pair_map *wakes,
                       const struct block_event *block)
 {
     place->woken_ns += block->duration_ns;
-    if (pair_map_find(visitors, place, block->waker)) {
-        place->peer_ns += block->duration_ns;
-        place->peer_wakes++;
+    const struct visitor *waker = pair_map_find(visitors, place, block->waker);
+    if (!waker)
+        return;
+    place->peer_ns += block->duration_ns;
+    place->peer_wakes++;
+    if (!place->mutual) {
+        const struct visitor *sleeper = pair_map_find(visitors, place, block->thread);
+        pair_map_add(wakes, waker, sleeper);
+        place->mutual = pair_map_find(wakes, sleeper, waker) != NULL;
     }
 }
 
@@ -95,29 +105,72 @@ static void measure_presence(const struct profile *profile, const struct pair_ma
 static bool acts_as_lock(const struct place *place)
 {
     uint64_t span_ns = place->end_ns - place->start_ns;
-    return place->peer_wakes >= MIN_PEER_WAKES &&
+    /* The stages of a pipeline also wake each other, but each on its own queue, and one way. */
+    return (place->mutual || !place->several_objects) && place->peer_wakes >= MIN_PEER_WAKES &&
            place->peer_ns >= place->woken_ns / 100 * PEER_PERCENT &&
            place->present_ns >= place->blocked_ns + span_ns / 100 * AWAKE_PERCENT;
+}
+
+/* A thread that always got the lock at once has never slept, but it wakes others from the same
+ * stack as those that have. */
+static void add_lucky_visitors(struct profile *profile, const struct pair_map *places,
+                               struct pair_map *visitors, const GPtrArray *sleeps)
+{
+    g_autoptr(PairMap) releases = pair_map_new(0);
+    EACH_POINTER (const struct block_event, block, sleeps) {
+        struct place *place = place_of(places, profile, block);
+        if (block->waker && pair_map_find(visitors, place, block->waker))
+            pair_map_add(releases, GSIZE_TO_POINTER(block->object), block->waker_stack);
+    }
+    EACH_POINTER (const struct block_event, block, sleeps) {
+        struct place *place = place_of(places, profile, block);
+        if (block->waker &&
+            pair_map_find(releases, GSIZE_TO_POINTER(block->object), block->waker_stack))
+            *(struct visitor *)pair_map_get(visitors, place, block->waker) =
+                (struct visitor){place, block->waker};
+    }
+}
+
+/* Those whose names do not tell. In one function, a lock and a queue have the same chain. */
+static GPtrArray *list_unnamed_sleeps(const struct profile *profile)
+{
+    GPtrArray *sleeps = g_ptr_array_new();
+    g_autoptr(PairMap) named = pair_map_new(sizeof(bool));
+    EACH_VALUE (struct block_event, block, profile->block_events) {
+        if (!call_awaits_waker(block->call))
+            continue;
+        bool *is_named = pair_map_find(named, block->stack, NULL);
+        if (!is_named) {
+            is_named = pair_map_get(named, block->stack, NULL);
+            *is_named = stack_names_lock(block->stack);
+        }
+        if (!*is_named)
+            g_ptr_array_add(sleeps, block);
+    }
+    return sleeps;
 }
 
 struct pair_map *sleep_locks_find(struct profile *profile)
 {
     struct pair_map *places = pair_map_new(sizeof(struct place));
     g_autoptr(PairMap) visitors = pair_map_new(sizeof(struct visitor));
-    EACH_VALUE (const struct block_event, block, profile->block_events)
-        if (call_awaits_waker(block->call))
-            note_sleep(places, visitors, profile, block);
-    EACH_VALUE (const struct block_event, block, profile->block_events)
-        if (call_awaits_waker(block->call) && block->waker)
-            note_wake(place_of(places, profile, block), visitors, block);
+    g_autoptr(GPtrArray) sleeps = list_unnamed_sleeps(profile);
+    EACH_POINTER (const struct block_event, block, sleeps)
+        note_sleep(places, visitors, profile, block);
+    add_lucky_visitors(profile, places, visitors, sleeps);
+    g_autoptr(PairMap) wakes = pair_map_new(0);
+    EACH_POINTER (const struct block_event, block, sleeps)
+        if (block->waker)
+            note_wake(place_of(places, profile, block), visitors, wakes, block);
     measure_presence(profile, visitors);
     EACH_POINTER (struct place, place, places->records)
-        place->is_lock |= acts_as_lock(place);
+        place->is_lock = acts_as_lock(place);
     return places;
 }
 
 bool sleep_locks_include(const struct pair_map *locks, struct profile *profile,
                          const struct block_event *block)
 {
-    return call_awaits_waker(block->call) && place_of(locks, profile, block)->is_lock;
+    return call_awaits_waker(block->call) &&
+           (stack_names_lock(block->stack) || place_of(locks, profile, block)->is_lock);
 }

@@ -2,6 +2,7 @@
 #include "analysis/busy_time.h"
 #include "analysis/detectors.h"
 #include "analysis/leader.h"
+#include "analysis/preemption.h"
 #include "analysis/sleep_locks.h"
 #include "analysis/steps.h"
 #include "analysis/teamwork.h"
@@ -14,6 +15,8 @@ struct stall {
     GPtrArray *threads;
     uint64_t busy_ns; /* theirs */
     uint64_t lost_ns; /* of `timing`: before the wake, and not by design */
+    bool
+        real; /* preemption cannot explain one of its blocks, and the others may have followed it */
     struct timing timing;
 };
 
@@ -62,12 +65,14 @@ static void add_blocks(struct profile *profile, const struct tally *tally)
     g_autoptr(PairMap) slept = pair_map_new(0);
     g_autofree uint64_t *busy_ns = busy_time_by_thread(profile);
     g_autoptr(Teamwork) teamwork = teamwork_new(profile, busy_ns);
+    g_autoptr(Preemption) preemption = preemption_new(profile);
     EACH_VALUE (const struct block_event, block, profile->block_events) {
         if (!block->block || !can_stall(block->block) || block->idle || !block->waker_stack)
             continue;
         struct stall *stall = stall_of(profile, tally, block->block);
         timing_add(&stall->timing, block->duration_ns);
         stall->lost_ns += teamwork_explains(teamwork, block) ? 0 : until_woken_ns(block);
+        stall->real = stall->real || !preemption_explains_block(preemption, block);
         if (pair_map_add(slept, stall, block->thread)) {
             g_ptr_array_add(stall->threads, block->thread);
             stall->busy_ns += busy_ns[block->thread->index];
@@ -113,8 +118,8 @@ static void add_finding(struct profile *profile, const struct tally *tally,
 /* To sleep once is to wait for a start or an end, unless it is on a lock. */
 static bool recurs(const struct stall *stall)
 {
-    return stall->timing.count > 2 * (uint64_t)stall->threads->len ||
-           stack_names_lock(stall->row->stack);
+    uint64_t calls = MAX(stall->timing.count, stall->row->timing.count); /* short ones too */
+    return calls > 2 * (uint64_t)stall->threads->len || stack_names_lock(stall->row->stack);
 }
 
 void detect_stalls(struct profile *profile)
@@ -126,10 +131,13 @@ void detect_stalls(struct profile *profile)
     EACH_POINTER (const struct block, row, profile->blocks)
         if (can_stall(row))
             add_row(profile, &tally, row);
+    if (stalls->records->len == 0)
+        return;
     add_blocks(profile, &tally);
     EACH_POINTER (struct stall, stall, stalls->records) {
         timing_finish(&stall->timing);
-        if (recurs(stall) && busy_time_matters(profile, stall->lost_ns, stall->busy_ns))
+        if (stall->real && recurs(stall) &&
+            busy_time_matters(profile, stall->lost_ns, stall->busy_ns))
             add_finding(profile, &tally, stall);
         g_ptr_array_unref(stall->threads);
         timing_clear(&stall->timing);

@@ -1,5 +1,7 @@
 #include "analysis/teamwork.h"
 
+#include <string.h>
+
 #include "analysis/pair_map.h"
 #include "analysis/sleep_locks.h"
 
@@ -7,8 +9,9 @@
 enum { SLOW_RESULT_NS = 100000000 };
 
 struct member {
-    uint64_t asleep_ns; /* in blocks that are not idle, other than for a thread that woke it */
-    bool computes;      /* for most of its working time */
+    uint64_t asleep_ns;   /* with work to do, in blocks that no thread was seen to end */
+    uint64_t awaiting_ns; /* in the others */
+    bool computes;        /* for most of its working time */
     bool has_queue;
 };
 
@@ -25,13 +28,15 @@ struct teamwork *teamwork_new(const struct profile *profile, const uint64_t *bus
         struct member *member = &teamwork->members[block->thread->index];
         if (block->idle)
             member->has_queue |= call_awaits_waker(block->call);
-        else if (block->waker)
-            pair_map_add(teamwork->slept, block->thread, block->stack);
         else
-            member->asleep_ns += block->duration_ns;
+            *(block->waker ? &member->awaiting_ns : &member->asleep_ns) += block->duration_ns;
+        if (!block->idle && block->waker)
+            pair_map_add(teamwork->slept, block->thread, block->stack);
     }
-    for (guint i = 0; i < profile->threads->len; i++)
-        teamwork->members[i].computes = teamwork->members[i].asleep_ns <= busy_ns[i] / 2;
+    for (guint i = 0; i < profile->threads->len; i++) {
+        struct member *member = &teamwork->members[i];
+        member->computes = 2 * member->asleep_ns + member->awaiting_ns <= busy_ns[i];
+    }
     return teamwork;
 }
 
@@ -40,6 +45,17 @@ void teamwork_free(struct teamwork *teamwork)
     g_free(teamwork->members);
     pair_map_free(teamwork->slept);
     g_free(teamwork);
+}
+
+/* Rust's, C++'s and Boost's, with whatever lock they use inside. */
+static bool names_barrier(const struct stack *stack)
+{
+    for (uint32_t i = 0; i <= stack_site_depth(stack) && i < stack->depth; i++) {
+        const char *name = stack->frames[i]->short_name;
+        if (strstr(name, "Barrier::") || strstr(name, "barrier::"))
+            return true;
+    }
+    return false;
 }
 
 /* The last to arrive wakes all the others, in the function where they sleep. */
@@ -64,9 +80,13 @@ static bool works_for(const struct teamwork *teamwork, const struct block_event 
 
 bool teamwork_explains(const struct teamwork *teamwork, const struct block_event *block)
 {
-    if (!block->waker || stack_names_lock(block->stack))
+    if (!block->waker)
         return false;
     bool computes = teamwork->members[block->waker->index].computes;
+    if (names_barrier(block->stack))
+        return computes;
+    if (stack_names_lock(block->stack))
+        return false;
     if (is_barrier(block))
         return computes;
     /* Threads that wake each other from one place take turns at something. */

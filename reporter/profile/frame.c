@@ -46,6 +46,17 @@ static bool is_runtime_file(const char *file)
     return false;
 }
 
+/* "main::{lambda#1}::operator()" is "a lambda in main": with a line, nothing more is needed. */
+static const char *plain_name(struct profile *profile, const char *name)
+{
+    const char *lambda = strstr(name, "::{lambda"), *closure = strstr(name, "::{{closure}}");
+    if (lambda && g_str_has_suffix(name, "}::operator()"))
+        return profile_printf(profile, "a lambda in %.*s", (int)(lambda - name), name);
+    if (closure && g_str_has_suffix(name, "}}"))
+        return profile_printf(profile, "a closure in %.*s", (int)(closure - name), name);
+    return name;
+}
+
 static const char *sentence_text(struct profile *profile, const struct frame *frame)
 {
     if (!frame->file)
@@ -53,7 +64,8 @@ static const char *sentence_text(struct profile *profile, const struct frame *fr
     const char *slash = strrchr(frame->file, '/'), *file = slash ? slash + 1 : frame->file;
     if (frame->line == 0)
         return profile_printf(profile, "%s (%s)", frame->short_name, file);
-    return profile_printf(profile, "%s (%s:%" PRIu32 ")", frame->short_name, file, frame->line);
+    return profile_printf(profile, "%s (%s:%" PRIu32 ")", plain_name(profile, frame->short_name),
+                          file, frame->line);
 }
 
 static void derive(struct profile *profile, struct frame *frame)

@@ -155,6 +155,28 @@ Test(teamwork, at_a_barrier_is_no_stall)
     cr_assert_null(finding(FINDING_STALL));
 }
 
+Test(teamwork, at_a_named_barrier_is_no_stall)
+{
+    for (int turn = 0; turn < 40; turn++)
+        woken_by(blocks(turn % 2, CALL_FUTEX, turn * 25, turn * 25 + 24, "std::Barrier::wait;work"),
+                 !(turn % 2), "work");
+    scene_analyse();
+    cr_assert_null(finding(FINDING_STALL));
+}
+
+Test(teamwork, along_a_pipeline_of_like_stages_is_idle)
+{
+    for (int at = 0; at < 1000; at += 100)
+        for (int who = 0; who < 4; who++) {
+            struct block_event *block =
+                blocks(who, CALL_SEM_WAIT, at, at + (who ? 50 : 1), "stage");
+            woken_by(block, who ? who - 1 : 9, "stage@2")->object = 100 + who;
+        }
+    scene_analyse();
+    cr_assert(block_row(CALL_SEM_WAIT, "stage")->idle);
+    cr_assert_null(finding(FINDING_STALL));
+}
+
 Test(teamwork, is_not_a_lock_built_on_a_condition)
 {
     meet("give_back;work");
@@ -179,4 +201,66 @@ Test(idle, is_a_queue_on_which_each_worker_slept_once)
 Test(idle, is_not_a_gate_that_opened_for_all)
 {
     cr_assert_not(is_idle_after_one_sleep(CALL_PTHREAD_COND_BROADCAST));
+}
+
+Test(idle, is_not_a_semaphore_whose_first_holders_never_slept)
+{
+    for (int who = 1; who < 8; who++) {
+        woken_by(blocks(who, CALL_SEM_WAIT, 0, who == 7 ? 900 : who * 20, "query"),
+                 who == 7 ? 0 : who - 1, "query@3");
+        timing_add(&profile_block(scene, CALL_SEM_WAIT, stack("query"))->timing, 1);
+        timing_add(&profile_block(scene, CALL_SEM_WAIT, stack("query"))->timing, 1);
+    }
+    scene_analyse();
+    cr_assert_not(block_row(CALL_SEM_WAIT, "query")->idle);
+    assert_ms(finding(FINDING_STALL)->harm_ns, 1320);
+}
+
+Test(idle, is_the_lock_around_a_shared_channel)
+{
+    for (int at = 0; at < 1000; at += 100) {
+        woken_by(blocks(at / 100 % 2, CALL_FUTEX, at, at + 95, "std::recv;worker"), 2, "send");
+        woken_by(blocks(!(at / 100 % 2), CALL_FUTEX, at, at + 96, "std::Mutex::lock;worker"),
+                 at / 100 % 2, "worker");
+    }
+    scene_analyse();
+    cr_assert(block_row(CALL_FUTEX, "std::recv;worker")->idle);
+    cr_assert(block_row(CALL_FUTEX, "std::Mutex::lock;worker")->idle);
+    cr_assert_null(finding(FINDING_STALL));
+}
+
+TestSuite(stall, .init = scene_start);
+
+static const struct finding *stall_on_a_rust_lock(int late_wake_ms, bool holder_sleeps)
+{
+    for (int who = 1; who < 4; who++)
+        woken_by(blocks(who, CALL_FUTEX, 0, 200, "std::Mutex::lock;count"), who - 1, "count@2")
+            ->woken_ns = MS(200 - late_wake_ms);
+    if (holder_sleeps)
+        blocks(0, CALL_USLEEP, 0, 190, "count@3");
+    scene_analyse();
+    return finding(FINDING_STALL);
+}
+
+Test(stall, is_not_a_holder_that_may_have_lost_its_core)
+{
+    cr_assert_null(stall_on_a_rust_lock(5, false));
+}
+
+Test(stall, is_a_holder_that_computes_with_cores_to_spare)
+{
+    assert_ms(stall_on_a_rust_lock(0, false)->harm_ns, 600);
+}
+
+Test(stall, is_a_holder_that_sleeps_however_loaded_the_cores)
+{
+    assert_ms(stall_on_a_rust_lock(5, true)->harm_ns, 600);
+}
+
+Test(stall, calls_a_lambda_by_the_function_around_it)
+{
+    cr_assert_str_eq(stack_site_text(stack("Pool::run()::{lambda()#1}::operator()() const@7")),
+                     "a lambda in Pool::run (app.c:7)");
+    cr_assert_str_eq(stack_site_text(stack("app::main::{{closure}}::{{closure}}")),
+                     "a closure in app::main (app.c:1)");
 }
