@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Real logs need less than 30 bytes of memory for each of theirs, and are read twice. */
+/* A real event takes a few bytes of the log for its times alone, and a log is read twice. */
 enum { KEPT_PER_BYTE_READ = 50, FREE_KEPT_BYTES = 32 << 20 };
 
 void loader_charge(struct run_loader *run, size_t bytes)

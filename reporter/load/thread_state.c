@@ -21,7 +21,8 @@ struct held *thread_state_held(struct process_loader *loader, const struct recor
             .instance = loader_instance(loader, holds[i].lock),
             .flags = holds[i].flags & (LOG_HOLD_READ | LOG_HOLD_TRIED), /* a record has no time */
         };
-    loader_charge(loader->run, count * sizeof *held);
+    /* A real thread repeats its outer holds in every record, where they compress to nothing. */
+    loader_charge(loader->run, sizeof *held);
     return held;
 }
 

@@ -8,7 +8,7 @@
 enum {
     LARGEST_FRAME = 2 * LOG_MAX_BUFFER,
     SKIPPABLE_HEADER_BYTES = 8,
-    /* Real logs expand less than 20 times. */
+    /* Real records have times, which do not compress this far. */
     MAX_EXPANSION = 200,
     FREE_EXPANSION_BYTES = 8 << 20,
 };

@@ -152,6 +152,25 @@ Test(damage, a_small_log_that_unpacks_to_gigabytes_is_refused)
     assert_contains(LOAD_ERROR(ARGS(draft_save(draft, "run"))), "unpacks to far more");
 }
 
+Test(damage, many_blocks_under_the_same_sixteen_locks_are_not_refused)
+{
+    enum { BLOCKS = 150000, FIELDS = 13 };
+    struct draft *draft = draft_new();
+    struct draft_slot *slot = draft_slot(draft_process(draft, 100), 2, "deep");
+    uint64_t numbers[FIELDS + 5 * LOG_MAX_LISTED_HOLDS] = {0, 0, CALL_USLEEP};
+    numbers[FIELDS - 1] = LOG_MAX_LISTED_HOLDS;
+    for (size_t i = 0; i < LOG_MAX_LISTED_HOLDS; i++)
+        numbers[FIELDS + 5 * i] = LOCK + 64 * i;
+    for (uint64_t i = 0; i < BLOCKS; i++) {
+        numbers[0] += numbers[1];
+        numbers[1] = duration_of(i);
+        draft_put(slot, LOG_BLOCK, NULL, 0, numbers, G_N_ELEMENTS(numbers));
+        if (slot->buffer->len > LOG_MAX_BUFFER - 512)
+            draft_flush(slot, true);
+    }
+    assert_figure(LOAD(ARGS(draft_save(draft, "run")))->block_events->len, BLOCKS);
+}
+
 Test(damage, a_terabyte_of_holes_is_skipped)
 {
     struct draft_slot *worker;
