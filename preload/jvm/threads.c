@@ -49,7 +49,8 @@ static void add(struct java_thread *thread)
 void threads_end(struct java_thread *thread)
 {
     jlong java_id = thread->java_id;
-    STORE(*lock_bucket(java_id), thread->next_in_bucket);
+    struct java_thread **link = lock_bucket(java_id);
+    STORE(*link, thread->next_in_bucket);
     unlock_bucket(java_id);
     PUBLISH(thread->has_ended, true);
 }
