@@ -96,14 +96,21 @@ static uint64_t try_pass(JNIEnv *jni, uint64_t stuck_ns)
     return run_elapsed_ns(now_ns, run_now_ns());
 }
 
-static void JNICALL watch(jvmtiEnv *tools, JNIEnv *jni, void *unused)
+/* A JVM that exits waits 300 ms for a thread in native code, but not for one that waits in it. */
+static void rest(jvmtiEnv *tools, jrawMonitorID bed, uint64_t duration_ns)
 {
-    (void)tools, (void)unused;
+    (*tools)->RawMonitorEnter(tools, bed);
+    (*tools)->RawMonitorWait(tools, bed, (jlong)(duration_ns / MS));
+    (*tools)->RawMonitorExit(tools, bed);
+}
+
+static void JNICALL watch(jvmtiEnv *tools, JNIEnv *jni, void *bed)
+{
     threads_hide_own();
     for (uint64_t looked_ns = 0, took_ns = 0;;) {
         uint64_t tick_ns = contests_exist() ? CONTENDED_TICK_NS : QUIET_TICK_NS;
         tick_ns += took_ns * 20 < STUCK_NS ? took_ns * 20 : STUCK_NS;
-        REAL(nanosleep)(&(struct timespec){.tv_nsec = (long)tick_ns}, NULL);
+        rest(tools, bed, tick_ns);
         uint64_t now_ns = run_now_ns();
         bool looks = now_ns - looked_ns >= STUCK_NS;
         looked_ns = looks ? now_ns : looked_ns;
@@ -125,7 +132,9 @@ bool watchdog_start(JNIEnv *jni)
         jvm_free((void *)groups);
     }
     JNI(ExceptionClear);
-    return thread && JVMTI(RunAgentThread, thread, watch, NULL, JVMTI_THREAD_NORM_PRIORITY);
+    jrawMonitorID bed;
+    return thread && JVMTI(CreateRawMonitor, "lockprof", &bed) &&
+           JVMTI(RunAgentThread, thread, watch, bed, JVMTI_THREAD_NORM_PRIORITY);
 }
 
 void watchdog_finish(JNIEnv *jni)
