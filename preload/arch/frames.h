@@ -21,6 +21,13 @@ static inline uintptr_t arch_caller_sp(struct caller caller)
     return (uintptr_t)(caller.return_slot + 1);
 }
 
+static inline uintptr_t arch_sp(void)
+{
+    uintptr_t sp;
+    __asm__("mov %%rsp, %0" : "=r"(sp));
+    return sp;
+}
+
 /* Calls `function` on the stack that ends at `top`, which is aligned to 16 bytes. */
 void arch_call_on_stack(void *argument, void (*function)(void *), void *top);
 

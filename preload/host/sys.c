@@ -52,6 +52,13 @@ void sys_restore_signals(struct signal_mask mask)
         SYS_FINISH(SYS_rt_sigprocmask, SIG_SETMASK, &mask.host, NULL, sizeof mask.host);
 }
 
+bool sys_signal_stack_has(uintptr_t address)
+{
+    stack_t stack = {0};
+    SYS(SYS_sigaltstack, NULL, &stack);
+    return stack.ss_flags & SS_ONSTACK && address - (uintptr_t)stack.ss_sp < stack.ss_size;
+}
+
 void sys_say(const char *format, ...)
 {
     char line[1024] = "lockprof: ";

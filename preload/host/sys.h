@@ -37,5 +37,8 @@ struct signal_mask {
 struct signal_mask sys_block_signals(void);
 void sys_restore_signals(struct signal_mask mask);
 
+/* Whether the thread runs on its alternate signal stack, and `address` lies there. */
+bool sys_signal_stack_has(uintptr_t address);
+
 /* One line on the host's stderr. */
 void sys_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

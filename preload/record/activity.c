@@ -1,7 +1,5 @@
 #include "record/activity.h"
 
-#include <signal.h>
-
 #include "host/sys.h"
 #include "record/event.h"
 #include "record/release.h"
@@ -19,10 +17,7 @@ void activity_drop(struct thread *thread)
 
 bool activity_drop_if_left(struct thread *thread)
 {
-    stack_t handlers = {0};
-    SYS(SYS_sigaltstack, NULL, &handlers);
-    if (handlers.ss_flags & SS_ONSTACK &&
-        (uintptr_t)thread->activity_frame - (uintptr_t)handlers.ss_sp >= handlers.ss_size)
+    if (sys_signal_stack_has(arch_sp()) && !sys_signal_stack_has((uintptr_t)thread->activity_frame))
         return false;
     activity_drop(thread);
     return true;

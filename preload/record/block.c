@@ -156,6 +156,6 @@ void block_discard(struct block *block)
 __attribute__((used)) _Unwind_Reason_Code block_unwound(int version, _Unwind_Action actions)
 {
     if (version == 1 && actions & _UA_CLEANUP_PHASE)
-        thread_jump(UINTPTR_MAX);
+        thread_jump(0);
     return _URC_CONTINUE_UNWIND;
 }

@@ -198,8 +198,10 @@ struct thread *thread_adopt(void)
     int host_errno = errno;
     enum process_readiness readiness = process_start();
     struct thread *thread = readiness == PROCESS_READY ? start_recording() : NULL;
-    if (thread)
+    if (thread) {
+        thread->entered_sp = arch_sp();
         process_add_notes(thread);
+    }
     errno = host_errno;
     thread_own = thread;
     /* A thread that can never be recorded stays busy for good. */
@@ -253,15 +255,20 @@ void thread_rename(uint64_t handle, const char *name)
         each = each->next;
 }
 
+/* A handler or a callback can jump within itself, below `frame` or on a higher stack. */
+static bool jump_leaves(uintptr_t frame, uintptr_t sp)
+{
+    uintptr_t here = arch_sp();
+    return sp < here || (here < frame ? frame <= sp : !sys_signal_stack_has(sp));
+}
+
 void thread_jump(uintptr_t sp)
 {
-    /* Only a signal handler can jump while the recorder runs, and it will not come back. */
-    if (thread_self == &thread_busy && thread_own)
+    /* Only a signal handler can jump while the recorder runs. */
+    if (thread_self == &thread_busy && thread_own && jump_leaves(thread_own->entered_sp, sp))
         thread_self = thread_own;
-    /* A handler or a callback can jump within itself. */
     uintptr_t call = (uintptr_t)thread_self->activity_frame;
-    bool stays_inside = sp > (uintptr_t)__builtin_frame_address(0) && sp < call;
-    struct thread *thread = call && !stays_inside ? thread_enter_known() : NULL;
+    struct thread *thread = call && jump_leaves(call, sp) ? thread_enter_known() : NULL;
     if (thread) {
         activity_abandon(thread);
         thread_leave(thread);

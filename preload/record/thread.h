@@ -31,6 +31,7 @@ struct thread {
     struct log_tally *tallies;
     uint32_t tally_capacity, tally_count, tally_spills;
 
+    uintptr_t entered_sp; /* where it last entered the recorder */
     /* The call that `slot->activity` shows, and what it has to give back if it never returns. */
     const uintptr_t *activity_frame;
     uint32_t *waiting_on;
@@ -71,6 +72,8 @@ INLINE struct thread *thread_enter_known(void)
     struct thread *thread = thread_self;
     if (UNLIKELY(!thread->slot))
         return NULL;
+    thread->entered_sp = arch_sp();
+    IN_ORDER();
     thread_self = &thread_busy;
     IN_ORDER();
     return thread;
@@ -130,6 +133,6 @@ void thread_watch_endings(void);
 
 /* These three are called outside the recorder. */
 void thread_rename(uint64_t handle, const char *name);
-/* A jump to the frame at `sp` is about to leave whatever lies below it. */
+/* A jump to the frame at `sp` is about to leave whatever lies below it; with 0, everything. */
 void thread_jump(uintptr_t sp);
 void thread_stop_recording(void);

@@ -77,7 +77,10 @@ static json_t *compare_with(struct comparison comparison, struct outcome bare,
 {
     struct outcome profiled = run_host(comparison, shim_path(), settings);
     assert_same_outcome(bare, profiled);
-    json_t *report = report_json(profiled.runs, NULL);
+    struct outcome reading = REPORT(profiled.runs, "--json");
+    cr_assert_eq(reading.status, 0, "%s", reading.err);
+    assert_lacks(reading.err, "damaged");
+    json_t *report = json_parse(reading.out);
     if (!comparison.may_lose || json_int_at(report, "dropped_events") == 0)
         assert_proofs(report, profiled.out);
     if (!comparison.misuses_locks)

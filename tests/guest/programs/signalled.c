@@ -145,6 +145,29 @@ static void jumps_out_at_any_moment(void)
     tick_every_us(0);
 }
 
+static int jumpers_sink;
+
+static void jump_in_place(UNUSED int number)
+{
+    jmp_buf here;
+    if (!_setjmp(here))
+        _longjmp(here, 1);
+    CHECK(write(jumpers_sink, "", 1) == 1);
+    handled++;
+}
+
+/* The handler comes back to whatever it interrupted, the shim included. */
+static void jumps_within_a_handler(void)
+{
+    jumpers_sink = open("/dev/null", O_WRONLY);
+    handle(SIGALRM, jump_in_place, 0);
+    tick_every_us(100);
+    while (handled < 5000)
+        CHECK(write(jumpers_sink, "", 1) == 1);
+    signal(SIGALRM, SIG_IGN);
+    tick_every_us(0);
+}
+
 static void handles_signals_on_their_own_stack(void)
 {
     size_t size = sysconf(_SC_SIGSTKSZ), guard = getpagesize();
@@ -206,6 +229,6 @@ static void keeps_signals_pending(void)
 }
 
 HOSTS(HOST(calls_hooks_in_handlers), HOST(blocks_in_a_handler_inside_a_block),
-      HOST(jumps_out_of_calls), HOST(jumps_out_at_any_moment),
+      HOST(jumps_out_of_calls), HOST(jumps_out_at_any_moment), HOST(jumps_within_a_handler),
       HOST(handles_signals_on_their_own_stack), HOST(crashes_through_its_own_handler),
       HOST(forks_in_a_handler), HOST(keeps_signals_pending))
