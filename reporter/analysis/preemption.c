@@ -8,7 +8,7 @@ enum {
     LATE_NS = 1000000,       /* after this, it has waited for one */
     MAX_TURN_NS = 250000000, /* a wait for a core is shorter */
     LATE_ONE_IN = 100,       /* wakes, in a process that is short of cores */
-    FAR_LONGER = 20,         /* than the median hold from the same line */
+    FAR_LONGER = 20,         /* than the median hold from the same line, or the latest wake */
     BUSY_PERCENT = 5         /* of the run: a lock that its usual holds fill this much is busy */
 };
 
@@ -16,12 +16,15 @@ enum {
 struct wakes {
     uint64_t count;
     uint64_t late;
+    uint64_t longest_ns;
 };
 
 static void add_wake(struct wakes *wakes, const struct thread *thread, uint64_t delay_ns)
 {
-    wakes[thread->process->index].count++;
-    wakes[thread->process->index].late += delay_ns >= LATE_NS;
+    struct wakes *own = &wakes[thread->process->index];
+    own->count++;
+    own->late += delay_ns >= LATE_NS;
+    own->longest_ns = MAX(own->longest_ns, delay_ns);
 }
 
 static struct wakes *count_wakes(const struct profile *profile)
@@ -47,6 +50,13 @@ static bool is_short_of_cores(const struct wakes *wakes, const struct thread *th
     return own->late > 0 && own->late * LATE_ONE_IN >= own->count;
 }
 
+/* The scheduler favours a thread that has slept, so a busy one waits longer for its turn. */
+static bool fits_a_turn(const struct wakes *wakes, const struct thread *thread, uint64_t ns)
+{
+    return is_short_of_cores(wakes, thread) && ns < MAX_TURN_NS &&
+           ns / FAR_LONGER <= wakes[thread->process->index].longest_ns;
+}
+
 /* Then threads collide on any number of cores. Readers do not exclude each other. */
 static bool is_busy(const struct profile *profile, const struct lock *lock)
 {
@@ -70,14 +80,15 @@ static struct pair_map *median_holds(const struct profile *profile)
     return medians;
 }
 
-static bool may_have_lost_its_core(const struct pair_map *medians, const struct hold_event *hold)
+static bool may_have_lost_its_core(const struct wakes *wakes, const struct pair_map *medians,
+                                   const struct hold_event *hold)
 {
     const struct lock *lock = hold->lock;
     if (lock->hold_unknown || lock->hold.count == 0 || hold->flags & EVENT_UNFINISHED)
         return false;
     const uint64_t *median_ns = pair_map_find(medians, lock, stack_site(hold->acquired_at));
     uint64_t held_ns = hold->held_ns / MAX(hold->count, 1);
-    return held_ns >= PROMPT_NS && held_ns < MAX_TURN_NS &&
+    return held_ns >= PROMPT_NS && fits_a_turn(wakes, hold->thread, held_ns) &&
            held_ns / FAR_LONGER > (median_ns ? *median_ns : lock->hold.p50_ns);
 }
 
@@ -103,7 +114,7 @@ struct pair_map *preemption_excuses(const struct profile *profile)
         if (is_short_of_cores(wakes, wait->thread))
             *(uint64_t *)pair_map_get(excuses, wait->lock, NULL) += lateness_ns(wait);
     EACH_VALUE (const struct hold_event, hold, profile->hold_events)
-        if (is_short_of_cores(wakes, hold->thread) && may_have_lost_its_core(medians, hold))
+        if (may_have_lost_its_core(wakes, medians, hold))
             *(uint64_t *)pair_map_get(excuses, hold->lock, NULL) += hold->blamed_ns;
     EACH_POINTER (const struct lock, lock, profile->locks) {
         uint64_t *excused_ns = pair_map_find(excuses, lock, NULL);

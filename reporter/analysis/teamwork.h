@@ -5,7 +5,7 @@
 
 typedef struct teamwork Teamwork;
 /* `busy_ns` is from busy_time_by_thread. */
-struct teamwork *teamwork_new(const struct profile *profile, const uint64_t *busy_ns);
+struct teamwork *teamwork_new(struct profile *profile, const uint64_t *busy_ns);
 void teamwork_free(struct teamwork *teamwork);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Teamwork, teamwork_free)
 

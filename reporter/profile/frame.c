@@ -50,7 +50,9 @@ static bool is_runtime_file(const char *file)
 static const char *plain_name(struct profile *profile, const char *name)
 {
     const char *lambda = strstr(name, "::{lambda"), *closure = strstr(name, "::{{closure}}");
-    if (lambda && g_str_has_suffix(name, "}::operator()"))
+    const char *by_clang = strstr(name, "::$_");
+    lambda = by_clang && (!lambda || by_clang < lambda) ? by_clang : lambda;
+    if (lambda && g_str_has_suffix(name, "::operator()"))
         return profile_printf(profile, "a lambda in %.*s", (int)(lambda - name), name);
     if (closure && g_str_has_suffix(name, "}}"))
         return profile_printf(profile, "a closure in %.*s", (int)(closure - name), name);

@@ -67,6 +67,15 @@ Test(contention, is_a_busy_lock_however_loaded_the_cores)
     assert_ms(finding(FINDING_CONTENTION)->harm_ns, 305);
 }
 
+Test(contention, is_a_hold_far_longer_than_any_wait_for_a_core)
+{
+    pile_up(1000, 1);
+    holds(2, "a", 900, 1140, "update");
+    waits(3, "a", 900, 1140);
+    scene_analyse();
+    assert_ms(finding(FINDING_CONTENTION)->harm_ns, 541);
+}
+
 Test(contention, is_a_hold_too_long_for_preemption)
 {
     pile_up(1000, 5);

@@ -177,6 +177,20 @@ Test(teamwork, along_a_pipeline_of_like_stages_is_idle)
     cr_assert_null(finding(FINDING_STALL));
 }
 
+Test(teamwork, held_back_by_a_slower_stage_is_no_stall)
+{
+    for (int at = 0; at < 1000; at += 100)
+        for (int who = 0; who < 4; who++) {
+            woken_by(blocks(who, CALL_PTHREAD_COND_WAIT, at, at + 5, "get;stage"), 9, "put@2");
+            if (who < 3)
+                woken_by(blocks(who, CALL_PTHREAD_COND_WAIT, at + 10, at + 90, "put;stage"),
+                         who + 1, "get@2")
+                    ->object = 100 + who;
+        }
+    scene_analyse();
+    cr_assert_null(finding(FINDING_STALL));
+}
+
 Test(teamwork, is_not_a_lock_built_on_a_condition)
 {
     meet("give_back;work");
@@ -261,6 +275,8 @@ Test(stall, calls_a_lambda_by_the_function_around_it)
 {
     cr_assert_str_eq(stack_site_text(stack("Pool::run()::{lambda()#1}::operator()() const@7")),
                      "a lambda in Pool::run (app.c:7)");
+    cr_assert_str_eq(stack_site_text(stack("main::$_3::operator()() const")),
+                     "a lambda in main (app.c:1)");
     cr_assert_str_eq(stack_site_text(stack("app::main::{{closure}}::{{closure}}")),
                      "a closure in app::main (app.c:1)");
 }
