@@ -17,4 +17,4 @@ include preload/build.mk reporter/build.mk examples/build.mk tests/build.mk scri
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -path $(BUILD)/jdk -prune -o -name '*.d' -print 2>/dev/null)

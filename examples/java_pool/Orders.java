@@ -39,9 +39,10 @@ final class Orders {
         ExecutorService requests = pool("request", REQUEST_THREADS);
         for (int i = 0; i < REQUEST_THREADS; i++)
             requests.execute(() -> handleRequest(orders, items));
+        System.out.println(REQUEST_THREADS + " requests sent");
         requests.shutdown();
         requests.awaitTermination(1, TimeUnit.DAYS);
-        System.out.println(REQUEST_THREADS + " requests served");
+        System.out.println("all served");
     }
 
     private static void awaitBurst() {

@@ -155,7 +155,7 @@ static void follow_runners(struct search *search, const struct java_thread *thre
     }
 }
 
-enum { TAG_WORKER = 1, TAG_LOCAL, TASK_METHODS = 8, TASK_DEPTH = 8 };
+enum { TAG_WORKER = 1, TAG_LOCAL, TASK_METHODS = 8, TASK_DEPTH = 32 };
 
 /* The methods of CompletableFuture at the bottom of the workers' stacks. */
 struct task_methods {
@@ -177,7 +177,9 @@ static void find_task_methods(JNIEnv *jni, jthread worker, struct task_methods *
     jvmtiFrameInfo frames[TASK_DEPTH];
     jint count;
     char name[LOG_MAX_TEXT];
-    if (!JVMTI(GetStackTrace, worker, -TASK_DEPTH, TASK_DEPTH, frames, &count))
+    if (!JVMTI(GetFrameCount, worker, &count) ||
+        !JVMTI(GetStackTrace, worker, count > TASK_DEPTH ? -TASK_DEPTH : 0, TASK_DEPTH, frames,
+               &count))
         return;
     for (jint i = 0; i < count && known->count < TASK_METHODS; i++) {
         java_stacks_name_method(jni, frames[i].method, name);

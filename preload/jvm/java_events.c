@@ -66,13 +66,14 @@ static void write_block(struct thread *thread, const struct java_thread *self,
                           holds->held, holds->count);
 }
 
-static void log_long_block(struct thread *thread, struct java_thread *self,
+/* Returns whether it held no monitor. */
+static bool log_long_block(struct thread *thread, struct java_thread *self,
                            struct log_activity *block, uint64_t end_ns)
 {
     /* A carrier has looked at itself beforehand. */
     if (block->flags & LOG_CARRIER) {
         write_block(thread, self, block, end_ns, self->pinning);
-        return;
+        return false;
     }
     JNIEnv *jni = self->jni;
     struct java_holds holds;
@@ -85,6 +86,7 @@ static void log_long_block(struct thread *thread, struct java_thread *self,
         java_events_refine(thread, self, block, stack);
     java_events_drop_hold(&holds, block->lock);
     write_block(thread, self, block, end_ns, &holds);
+    return holds.count == 0;
 }
 
 static void tally_short_block(struct thread *thread, struct java_thread *self,
@@ -110,11 +112,9 @@ void java_events_block(struct thread *thread, struct java_thread *self, struct l
         event_block(thread, &block, end_ns, &(struct waker){0});
         return;
     }
-    if (event_is_long(duration_ns))
-        log_long_block(thread, self, &block, end_ns);
-    else
+    if (!event_is_long(duration_ns)) {
         tally_short_block(thread, self, &block, end_ns);
-    if (place && block.stack) {
+    } else if (log_long_block(thread, self, &block, end_ns) && place && block.stack) {
         self->idle.place = place;
         self->idle.stack = block.stack;
     }

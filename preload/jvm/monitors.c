@@ -62,8 +62,8 @@ void JNICALL monitors_on_entered(jvmtiEnv *tools, JNIEnv *jni, jthread current, 
 }
 
 /* Thread.join waits on the other thread's monitor, but so may any code. */
-static void note_join(JNIEnv *jni, struct thread *thread, jthread current, jobject monitor,
-                      struct log_activity *block)
+static void note_join(JNIEnv *jni, struct thread *thread, struct java_thread *self, jthread current,
+                      jobject monitor, struct log_activity *block)
 {
     if (!JNI(IsInstanceOf, monitor, jvm.thread_class))
         return;
@@ -71,7 +71,8 @@ static void note_join(JNIEnv *jni, struct thread *thread, jthread current, jobje
     block->stack = stack.id;
     if (stack.traits & STACK_IN_JOIN) {
         block->call = CALL_THREAD_JOIN;
-        block->object = threads_peek(threads_java_id(jni, monitor)).handle;
+        self->joined = threads_java_id(jni, monitor);
+        block->object = threads_peek(self->joined).handle;
     }
 }
 
@@ -90,7 +91,7 @@ static void begin_wait(struct thread *thread, struct java_thread *self, jthread 
                                  .object = lock.key,
                                  .lock = lock.key,
                                  .origin = lock.origin};
-    note_join(jni, thread, current, monitor, &block);
+    note_join(jni, thread, self, current, monitor, &block);
     if (contests_exist() && contests_peek(lock.key).waiters) {
         block.stack = java_stacks_take(jni, thread, current, NULL).id;
         contests_release(thread, lock.key, (struct holder){self->id, 0, block.stack, 0},

@@ -12,7 +12,21 @@ static struct {
     void (*sleep)(JNIEnv *, jclass, jlong);
 } real;
 
-/* ---- Platform threads, and virtual ones that keep their carriers ---- */
+/* By a hash of the id, how many threads are in a park whose waker is wanted. Waking an idle worker
+ * is far more common, and then touches nothing else. */
+static uint32_t listeners[1024];
+
+static uint32_t *listeners_like(jlong java_id)
+{
+    return &listeners[(uint32_t)java_id % COUNT_OF(listeners)];
+}
+
+static bool wants_waker(enum call call)
+{
+    return call >= CALL_REENTRANT_LOCK && call <= CALL_PARK;
+}
+
+/* ---- The wrappers ---- */
 
 static bool is_between_tasks(const struct java_thread *self)
 {
@@ -58,7 +72,12 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
         park = begin_park(thread, self, is_absolute || time ? LOG_TIMED : 0, CALLER);
         thread_leave(thread);
     }
+    bool listens = thread && wants_waker(self->activity.call);
+    if (listens)
+        FETCH_ADD(*listeners_like(self->java_id), 1);
     real.park(jni, unsafe, is_absolute, time);
+    if (listens)
+        FETCH_ADD(*listeners_like(self->java_id), -1);
     if (!thread || !thread_reenter(thread))
         return;
     struct log_activity ended = self->activity;
@@ -88,11 +107,12 @@ static void note_wake(struct thread *thread, const struct java_thread *self, jlo
 static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
 {
     struct java_thread *self;
-    struct thread *thread = target ? threads_enter(jni, &self) : NULL;
+    jlong java_id = target && OBSERVE(jvm.is_live) ? threads_java_id(jni, target) : 0;
+    struct thread *thread =
+        java_id && LOAD(*listeners_like(java_id)) ? threads_enter(jni, &self) : NULL;
     if (thread) {
-        jlong java_id = threads_java_id(jni, target);
         struct log_activity activity = threads_peek(java_id).activity;
-        if (activity.call >= CALL_REENTRANT_LOCK && activity.call <= CALL_PARK)
+        if (wants_waker(activity.call))
             note_wake(thread, self, java_id, &activity);
         thread_leave(thread);
     }

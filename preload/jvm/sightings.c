@@ -12,7 +12,7 @@ static void write_sighting(struct thread *thread, uint32_t seen, const struct lo
         return;
     at = log_put_all(log_put_time(&thread->writer, at, run_now_ns()),
                      LOG_FIELDS(seen, call->since_ns, call->call, call->flags, call->stack,
-                                call->peer, call->lock, call->origin, queue, count));
+                                call->object, call->peer, call->lock, call->origin, queue, count));
     for (size_t i = 0; i < count; i++)
         at = held_put(at, &holds[i], holds[i].since_ns);
     log_commit(&thread->writer, at);
@@ -73,6 +73,9 @@ void sightings_of_call(JNIEnv *jni, struct thread *thread, const struct java_thr
              !is_idle && java_stacks_can_list_holds(jni, object) ? &holds : NULL);
     }
     activity.flags |= is_idle ? LOG_IDLE : seen->queue ? LOG_BUSY : 0;
+    /* The other thread may not have started when the call began. */
+    if (activity.call == CALL_THREAD_JOIN)
+        activity.object = threads_peek(seen->joined).handle;
     if (!threads_is_in(seen, activity.since_ns))
         return;
     if (!is_idle)

@@ -23,6 +23,7 @@ void system_calls_end(const struct block *block, uint64_t end_ns, bool counts)
     activity.flags |= selects ? LOG_IDLE : self->queue ? LOG_BUSY : 0;
     int host_errno = errno;
     java_events_block(block->thread, self, activity, end_ns,
-                      selects ? (uintptr_t)block->caller.return_slot : 0);
+                      selects || activity.call == CALL_ACCEPT ? (uintptr_t)block->caller.return_slot
+                                                              : 0);
     errno = host_errno;
 }

@@ -14,6 +14,10 @@ static struct bucket {
     struct java_thread *first;
 } buckets[BUCKETS];
 
+/* Java's id << 32 | the log's, for recent platform threads: one may end with a lock in its hands.
+ */
+static uint64_t ended_ids[4096];
+
 static struct java_thread *newest;
 static __thread struct java_thread *own;
 
@@ -101,6 +105,9 @@ struct java_peer threads_peek(jlong java_id)
         peer =
             (struct java_peer){thread->id, thread->handle, thread->queue, threads_activity(thread)};
     unlock_bucket(java_id);
+    uint64_t ended = thread ? 0 : LOAD(ended_ids[java_id % COUNT_OF(ended_ids)]);
+    if (ended >> 32 == (uint64_t)java_id)
+        peer.id = (uint32_t)ended;
     return peer;
 }
 
@@ -288,7 +295,9 @@ void JNICALL threads_on_start(jvmtiEnv *tools, JNIEnv *jni, jthread object)
 void JNICALL threads_on_end(jvmtiEnv *tools, JNIEnv *jni, jthread object)
 {
     (void)tools, (void)jni, (void)object;
-    if (own)
-        threads_end(own);
+    if (!own)
+        return;
+    STORE(ended_ids[own->java_id % COUNT_OF(ended_ids)], (uint64_t)own->java_id << 32 | own->id);
+    threads_end(own);
     own = NULL;
 }

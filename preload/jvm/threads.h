@@ -19,6 +19,7 @@ struct java_thread {
     struct log_activity activity; /* its park, sleep or monitor call */
     uint64_t asleep_ns; /* later than `activity.since_ns` when a lock's waiter parks again */
     struct waker waker;
+    jlong joined;               /* in Thread.join, the other thread */
     struct java_holds *pinning; /* a carrier's: the monitors held in a call with LOG_CARRIER */
     jweak monitor; /* the last that it had to wait for; whoever swaps it out owns the reference */
 

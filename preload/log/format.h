@@ -395,9 +395,9 @@ enum log_record_type {
     /* time, span_ns, lock, origin, log_hold_flag bits, acquire stack, stack where it was seen,
      * thread: who had the lock while someone wanted it. */
     LOG_JAVA_HOLD,
-    /* time, thread, since_ns, call, log_activity_flag bits, stack, peer text id, lock, origin,
-     * awaited queue, holds. What was seen of a thread in the call that began at `since_ns`. It
-     * stands while that call lasts, and several add up; without a `call` only the queue and the
+    /* time, thread, since_ns, call, log_activity_flag bits, stack, object, peer text id, lock,
+     * origin, awaited queue, holds. What was seen of a thread in the call that began at `since_ns`.
+     * It stands while that call lasts, and several add up; without a `call` only the queue and the
      * holds are news. With a `since_ns` of 0 it was in no known call, and its hold stands until a
      * LOG_JAVA_HOLD covers it. A mark is the time from which no LOG_JAVA_HOLD does yet, or 0.
      * One of thread 0 only shows that the process lived. */

@@ -32,10 +32,11 @@ void block_begin_io(struct block *block, enum call call, int fd, struct caller c
     block->file = descriptor.file;
     block->needs_blocking_fd = true;
     block->activity.peer = descriptor.peer;
-    /* A call that cannot block is still timed, in case that knowledge is out of date. */
+    /* A call that cannot block is still timed, in case that knowledge is out of date. A runtime
+     * opens and closes all its descriptors in sight. */
     if (descriptor.may_block)
         block_show(block);
-    else
+    else if (!block->is_runtimes)
         block->activity.since_ns = run_now_ns();
     thread_leave(thread);
 }
@@ -125,6 +126,12 @@ void block_finish(struct block *block, bool gave_up)
     struct thread *thread = block->thread;
     if (!thread || !thread_reenter(thread))
         return;
+    if (UNLIKELY(block->is_runtimes) && !block->is_shown) {
+        block->activity.flags |= gave_up ? LOG_GAVE_UP : 0;
+        runtime->end_block(block, 0, false);
+        thread_leave(thread);
+        return;
+    }
     uint64_t end_ns = run_now_ns();
     struct waker waker = {0};
     if (block->is_shown && activity_is(thread, block->caller)) {

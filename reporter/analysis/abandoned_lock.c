@@ -103,7 +103,8 @@ static void check_process(const struct search *search, const struct process *pro
         for (uint32_t i = 0; i < thread->held_count && !ending; i++) {
             const struct held *held = &thread->held[i];
             const GPtrArray *waiters = g_hash_table_lookup(search->waiters, held);
-            if ((outlived || waiters) && can_be_abandoned(search, held->lock))
+            if ((outlived || waiters) && can_be_abandoned(search, held->lock) &&
+                !stack_is_hotspots(held->acquired_at))
                 report_left_behind(search, thread, held, waiters);
         }
     }

@@ -52,7 +52,7 @@ static bool can_make_pin(const struct block_event *block, const struct held *hel
         return block->thread->process->flags & LOG_PROCESS_MONITORS_PIN;
     if (held->lock->kind == LOCK_FILE || is_runtimes_own(block, held))
         return blamed_ns > 0;
-    return held->lock->kind != LOCK_CONCURRENT;
+    return held->lock->kind != LOCK_CONCURRENT && !stack_is_hotspots(held->acquired_at);
 }
 
 /* The lock whose waiters the block hurt most, else the outermost. */

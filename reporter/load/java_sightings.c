@@ -122,6 +122,7 @@ static void describe_call(struct process_loader *loader, struct thread *thread,
     activity->call = record->sighting.call;
     activity->flags = record->sighting.flags & UINT8_MAX;
     activity->stack = definitions_stack(definitions, record->sighting.stack);
+    activity->object = record->sighting.object;
     activity->peer = peer ? peer : activity->peer;
 }
 

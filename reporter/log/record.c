@@ -61,7 +61,7 @@ static const uint8_t layouts[][RECORD_MAX_NUMBERS] = {
     [LOG_JAVA_THREAD] = {PID, FLAGS, NUMBER, TEXT},
     [LOG_JAVA_WAIT] = {TIME, SPAN, NUMBER, ORIGIN, CALL, FLAGS, ID, PID},
     [LOG_JAVA_HOLD] = {TIME, SPAN, NUMBER, ORIGIN, FLAGS, ID, ID, PID},
-    [LOG_SIGHTING] = {TIME, PID, SPAN, CALL, FLAGS, ID, ID, NUMBER, ORIGIN, NUMBER, HOLDS},
+    [LOG_SIGHTING] = {TIME, PID, SPAN, CALL, FLAGS, ID, NUMBER, ID, NUMBER, ORIGIN, NUMBER, HOLDS},
 };
 
 /* After a failure every read gives 0, so that one check at the end is enough. */

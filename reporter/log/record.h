@@ -80,7 +80,8 @@ struct record {
             uint64_t as_in_hold[7], thread;
         } java_hold;
         struct {
-            uint64_t time_ns, thread, since_ns, call, flags, stack, peer, lock, origin, queue;
+            uint64_t time_ns, thread, since_ns, call, flags, stack, object, peer, lock, origin,
+                queue;
         } sighting;
     };
     bool open; /* it is the slot's present state, and may still grow */

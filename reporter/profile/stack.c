@@ -148,3 +148,8 @@ bool stack_is_class_loading(const struct stack *stack)
     }
     return false;
 }
+
+bool stack_is_hotspots(const struct stack *stack)
+{
+    return stack->depth > 0 && g_strcmp0(stack->frames[0]->module, "libjvm.so") == 0;
+}

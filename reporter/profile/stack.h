@@ -48,3 +48,5 @@ uint32_t stack_shared_depth(const struct stack *stack, const struct stack *acqui
 /* Whether the JDK is loading a class, or initialising one of its own. A class loader of the
  * program's own is the program's business. */
 bool stack_is_class_loading(const struct stack *stack);
+/* Whether a JVM made the call for its own ends, which shows only if the shim was not attached. */
+bool stack_is_hotspots(const struct stack *stack);

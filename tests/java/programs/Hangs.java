@@ -89,6 +89,13 @@ public final class Hangs {
         Scene.hang();
     }
 
+    static void forgetsToUnlock() throws Exception {
+        Lock lock = new ReentrantLock();
+        Scene.start("left", lock::lock).join();
+        Scene.start("right", lock::lock);
+        Scene.hang();
+    }
+
     /** One thread is slow, and the others only queue behind it. */
     static void queue() throws Exception {
         Account account = new Account();

@@ -152,7 +152,7 @@ public final class Virtual {
         try (Recording recording = new Recording()) {
             recording.enable("jdk.VirtualThreadPinned").withThreshold(Duration.ofMillis(1));
             recording.start();
-            long ms = Long.getLong("ms", 20);
+            long ms = Long.getLong("ms", 50);
             runAll(Integer.getInteger("pins", 41), () -> sleepInMonitor(ms));
             recording.stop();
             recording.dump(file);
