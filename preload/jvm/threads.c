@@ -20,6 +20,8 @@ static uint64_t ended_ids[4096];
 
 static struct java_thread *newest;
 static __thread struct java_thread *own;
+/* After the JVM has reported its end, a thread still enters its own monitor. */
+static __thread bool has_left;
 
 /* ---- The table ---- */
 
@@ -259,7 +261,7 @@ static struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
 struct thread *threads_enter(JNIEnv *jni, struct java_thread **self)
 {
     struct thread *thread = OBSERVE(jvm.is_live) ? thread_enter() : NULL;
-    if (thread && UNLIKELY(!own) && jni) {
+    if (thread && UNLIKELY(!own) && jni && !has_left) {
         struct scope scope = scope_open(jni);
         own = adopt(jni, thread);
         scope_close(jni, scope);
@@ -283,11 +285,25 @@ jthread threads_current(const struct java_thread *self)
                                                                             : self->object;
 }
 
+/* Such a thread would always seem to be running. It is adopted if it ever blocks in Java. */
+static bool waits_inside_jvm(jthread object)
+{
+    jvmtiThreadInfo info;
+    if (!OBSERVE(jvm.is_live) || !JVMTI(GetThreadInfo, object, &info))
+        return false;
+    bool found = strcmp(info.name, "Notification Thread") == 0 ||
+                 strcmp(info.name, "Signal Dispatcher") == 0 ||
+                 strcmp(info.name, "Attach Listener") == 0;
+    jvm_free(info.name);
+    return found;
+}
+
 void JNICALL threads_on_start(jvmtiEnv *tools, JNIEnv *jni, jthread object)
 {
-    (void)tools, (void)object;
+    (void)tools;
+    has_left = false;
     struct java_thread *self;
-    struct thread *thread = threads_enter(jni, &self);
+    struct thread *thread = waits_inside_jvm(object) ? NULL : threads_enter(jni, &self);
     if (thread)
         thread_leave(thread);
 }
@@ -295,6 +311,7 @@ void JNICALL threads_on_start(jvmtiEnv *tools, JNIEnv *jni, jthread object)
 void JNICALL threads_on_end(jvmtiEnv *tools, JNIEnv *jni, jthread object)
 {
     (void)tools, (void)jni, (void)object;
+    has_left = true;
     if (!own)
         return;
     STORE(ended_ids[own->java_id % COUNT_OF(ended_ids)], (uint64_t)own->java_id << 32 | own->id);

@@ -104,3 +104,15 @@ ON_VIRTUAL_JDKS(virtual, holder_of_a_monitor_is_blamed)
     cr_assert_eq(json_int_at(lock, "wait.count"), 1);
     cr_assert_geq(blame_on(lock, "Virtual.holdMonitor"), 99 * MS);
 }
+
+ON_VIRTUAL_JDKS(virtual, churn_leaves_the_program_and_the_dump_right)
+{
+    struct outcome run = java_run(jdk, "Virtual", "churns");
+    cr_assert_str_eq(run.out, "20000\n");
+    json_t *report = report_json(run.runs, NULL);
+    assert_no_error_finding(report);
+    cr_assert_gt(
+        json_int_at(report_lock(report, "java.util.concurrent.locks.ReentrantLock"), "wait.count"),
+        0);
+    cr_assert_null(json_find(json_at(threads_json(run.runs, NULL), "threads"), "name", "virtual"));
+}

@@ -146,6 +146,46 @@ public final class Virtual {
         Scene.hang();
     }
 
+    static int total;
+
+    static void churnOnce(Lock lock, int step) throws Exception {
+        switch (step % 4) {
+        case 0 -> {
+            synchronized (ledger) {
+                total++;
+                if (step % 1000 == 0)
+                    Thread.sleep(1);
+            }
+        }
+        case 1 -> {
+            lock.lock();
+            Thread.yield();
+            lock.unlock();
+        }
+        case 2 -> {
+            if (lock.tryLock(100, java.util.concurrent.TimeUnit.MICROSECONDS))
+                lock.unlock();
+        }
+        default -> Thread.sleep(1);
+        }
+    }
+
+    /** Virtual and short-lived platform threads that all fight for one monitor and one lock. */
+    static void churns() throws Exception {
+        Lock lock = new ReentrantLock();
+        var steps = new java.util.concurrent.atomic.AtomicInteger();
+        Scene.Step work = () -> {
+            for (int i = 0; i < 4; i++)
+                churnOnce(lock, steps.getAndIncrement());
+        };
+        for (int round = 0; round < Integer.getInteger("rounds", 40); round++) {
+            Thread platform = Scene.start("platform", work);
+            runAll(499, work);
+            platform.join();
+        }
+        System.out.println(total);
+    }
+
     /** Prints the count and the median, in nanoseconds, of JFR's pins of a millisecond or more. */
     static void besideJfr() throws Exception {
         Path file = Path.of("pins.jfr");
