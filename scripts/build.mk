@@ -7,7 +7,7 @@ build-packages:
 
 # Make brings an included file up to date before all else, so a missing package is named ahead of
 # the compiler's errors.
-ifeq ($(filter clean demo test fuzz lint format bench uninstall build-packages,$(MAKECMDGOALS)),)
+ifeq ($(filter clean demo test fuzz lint format bench bench-reporter uninstall build-packages,$(MAKECMDGOALS)),)
 include $(BUILD)/packages-found.mk
 endif
 $(BUILD)/packages-found.mk: scripts/packages/build.txt

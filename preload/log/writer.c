@@ -82,6 +82,7 @@ static void grow_buffer(struct log_writer *writer)
     writer->next = buffer + used;
     writer->capacity = BUFFER_SIZE;
     PUBLISH(writer->slot->buffer, area);
+    space_rest((char *)writer->slot + LOG_PAGE, SLOT_SIZE - LOG_PAGE);
 }
 
 /* Moves as much of `bytes` as fits to the stream's last chunk. */
@@ -118,6 +119,7 @@ static bool store_frame(void *context, struct iovec head, struct iovec body)
     }
     fill_chunk(writer, &head);
     fill_chunk(writer, &body);
+    space_rest(writer->chunk, CHUNK_SIZE);
     return true;
 }
 

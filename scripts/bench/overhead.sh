@@ -1,8 +1,8 @@
 #!/bin/bash
-# usage: [PEERS='uftrace lttng /path/libpeer.so'] [ROUNDS=6] overhead.sh BUILD [WORKLOAD...]
-# Prints each workload's slowdown: the median of many ratios, each of a profiled burst to the bare
-# burst beside it, with a 95% confidence interval. Every round starts new processes, since memory
-# layout alone moves a figure.
+# usage: [PEERS='uftrace lttng /path/libpeer.so'] [ROUNDS=12] overhead.sh BUILD [WORKLOAD...]
+# Prints each workload's slowdown. A round starts new processes, since memory layout alone moves a
+# figure, and takes the median ratio of a profiled burst to the bare one beside it. The figure is the
+# median of the rounds, with its 95% confidence interval.
 set -euo pipefail
 export LC_ALL=C
 here=$(cd "$(dirname "$0")" && pwd)
@@ -11,11 +11,11 @@ shift
 workloads=("$@")
 if ((${#workloads[@]} == 0)); then
     workloads=(mutex nested read-lock striped short-lived contended ping-pong socket locked-socket
-        threads start memcached rocksdb pigz redis
+        threads start memcached rocksdb pigz redis java
         trylock recursive semaphore global-stripes contended-empty locking-threads start-run)
 fi
 read -ra profilers <<<"bare lockprof ${PEERS:-}"
-bursts_per_round=10
+bursts_per_round=7
 
 scratch=$(mktemp -d)
 lttng_daemon=
@@ -86,23 +86,29 @@ run_round() {
 # The ranks of a median's interval come from the binomial distribution.
 median() {
     sort -g | awk -v format="$1" '{ value[NR] = $1 } END {
-        low = int(NR / 2 - 0.98 * sqrt(NR)); if (low < 1) low = 1
+        low = int((NR + 1) / 2 - 0.98 * sqrt(NR)); if (low < 1) low = 1
         printf format, (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2, value[low],
             value[NR + 1 - low] }'
 }
 
 [[ " ${profilers[*]} " != *" lttng "* ]] || start_lttng
 printf '%-16s %12s' workload 'bare, ns'
-printf '  %-22s' "${profilers[@]:1}"
+for profiler in "${profilers[@]:1}"; do
+    printf '  %-22s' "${profiler##*/}"
+done
 echo
 for workload in "${workloads[@]}"; do
-    for ((round = 0; round < ${ROUNDS:-6}; round++)); do
-        run_round "$workload"
+    for ((round = 0; round < ${ROUNDS:-12}; round++)); do
+        run_round "$workload" >"$scratch/round"
+        for ((column = 1; column <= ${#profilers[@]}; column++)); do
+            awk -v column="$column" '{ print column == 1 ? $1 : $column / $1 }' "$scratch/round" |
+                median '%f %.0s%.0s'
+        done
+        echo
     done >"$scratch/costs"
     printf '%-16s %12.1f' "$workload" "$(cut -d' ' -f1 "$scratch/costs" | median '%f%.0s%.0s')"
     for ((column = 2; column <= ${#profilers[@]}; column++)); do
-        printf '  %-22s' "$(awk -v column="$column" '{ print $column / $1 }' "$scratch/costs" |
-            median '%.3f (%.3f-%.3f)')"
+        printf '  %-22s' "$(cut -d' ' -f"$column" "$scratch/costs" | median '%.2f (%.2f-%.2f)')"
     done
     echo
 done

@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { DEPTH = 21, STRIPES = 8192, FIGHTERS = 4, WORK_STEPS = 60 };
+enum { DEPTH = 21, STRIPES = 8192, FIGHTERS = 4, CROWD = 200, WORK_STEPS = 60 };
 
 typedef void workload(long count);
 
@@ -42,7 +42,7 @@ static void *run_job(void *argument)
 
 static void run_threads(int threads, workload *run, long count)
 {
-    pthread_t handles[FIGHTERS];
+    pthread_t handles[CROWD];
     struct job job = {run, count / threads};
     for (int i = 0; i < threads; i++)
         pthread_create(&handles[i], NULL, run_job, &job);
@@ -228,7 +228,30 @@ static void locking_threads(long count)
         run_threads(1, mutex, 1);
 }
 
-/* Each burst takes some 10 ms without a profiler. */
+/* Each thread blocks from many stacks, often enough to fill its buffer and its tallies. */
+static void nap(long count)
+{
+    (void)count;
+    pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&own);
+    usleep(100);
+    pthread_mutex_unlock(&own);
+}
+
+static void mingle(long count)
+{
+    while (count--) {
+        descend(count % 32, semaphore, 20);
+        descend(count % 32, nap, 1);
+    }
+}
+
+static void crowd(long count)
+{
+    run_threads(CROWD, mingle, count);
+}
+
+/* Each burst but the crowd's takes some 10 ms without a profiler. */
 static const struct {
     const char *name;
     struct job job;
@@ -249,6 +272,7 @@ static const struct {
     {"locked-socket", {locked_sockets, 8000}},
     {"threads", {threads, 300}},
     {"locking-threads", {locking_threads, 300}},
+    {"crowd", {crowd, 300000}},
 };
 
 static double now_ns(void)
