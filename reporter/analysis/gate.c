@@ -143,7 +143,7 @@ static const char *describe_scope(struct profile *profile)
 {
     unsigned processes = 0;
     EACH_POINTER (const struct process, process, profile->processes)
-        processes += process->selected;
+        processes += process->selected && !process->execed;
     return profile_printf(profile, "Checked %s in %s over %s, for pins of %s or more.",
                           COUNTED(profile->locks->len, "lock", "locks"),
                           COUNTED(processes, "process", "processes"),

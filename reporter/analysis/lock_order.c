@@ -237,10 +237,13 @@ static void describe(struct profile *profile, struct finding *finding, GString *
         g_string_append_printf(text, "%s took two locks in %s", who, where);
     finding_add_thread(finding, nesting->event->thread);
     finding_add_lock(finding, first);
-    finding_add_evidence(finding, profile_printf(profile, "%s took %s", who, first->name),
-                         nesting->first->acquired_at);
-    finding_add_evidence(finding, profile_printf(profile, "and then %s", second->name),
-                         nesting->second->acquired_at);
+    finding_add_evidence(
+        finding,
+        profile_printf(profile, "%s took %s", who, first != second ? first->name : "one lock"),
+        nesting->first->acquired_at);
+    finding_add_evidence(
+        finding, profile_printf(profile, "and then %s", first != second ? second->name : "another"),
+        nesting->second->acquired_at);
 }
 
 static void report(struct search *search, int length)

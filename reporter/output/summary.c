@@ -154,6 +154,20 @@ static void print_caveats(const struct terminal *terminal, const struct profile 
                            "spin locks, and futex calls made without libc (Go, OpenMP).");
 }
 
+/* Doubt must not pass for health. */
+static void print_doubts(const struct terminal *terminal, const struct profile *profile)
+{
+    EACH_POINTER (const struct lock, lock, profile->locks) {
+        if (!lock->maybe_preempted)
+            continue;
+        terminal_paragraph(terminal, STYLE_PLAIN, 0,
+                           "Threads waited %s for %s, but the cores were overloaded, which alone "
+                           "could explain it. To be sure, record again with cores to spare.",
+                           DURATION(lock->wait.total_ns), lock->name);
+        return;
+    }
+}
+
 void text_print_summary(const struct terminal *terminal, const struct profile *profile,
                         uint64_t top)
 {
@@ -165,6 +179,7 @@ void text_print_summary(const struct terminal *terminal, const struct profile *p
                            "Nothing found%s: no pin, contention, stall, deadlock or misuse%s.",
                            filtered ? " within the filters" : "",
                            profile->pins->len ? " that matters" : "");
+        print_doubts(terminal, profile);
         terminal_newline(terminal);
     }
     print_findings(terminal, profile, top);

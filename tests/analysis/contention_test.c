@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "analysis/scene.h"
+#include "output/text.h"
 
 TestSuite(contention, .init = scene_start);
 
@@ -50,6 +51,14 @@ Test(contention, is_not_rare_long_holds_while_the_cores_are_overloaded)
     cr_assert_null(finding(FINDING_CONTENTION));
     cr_assert(lock("a")->maybe_preempted);
     assert_ms(lock("a")->wait.total_ns, 305);
+
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    struct terminal terminal = {.file = open_memstream(&text, &size)};
+    text_print_summary(&terminal, scene, TEXT_DEFAULT_TOP);
+    fclose(terminal.file);
+    cr_assert(strstr(text, "Threads waited 305 ms for a, but the cores were overloaded"), "%s",
+              text);
 }
 
 Test(contention, is_rare_long_holds_while_there_are_cores_to_spare)

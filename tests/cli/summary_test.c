@@ -83,3 +83,11 @@ Test(summary, shortens_wide_characters_to_their_columns)
         cr_assert_leq(terminal_columns(fitted), columns);
     }
 }
+
+Test(summary, and_check_count_a_process_that_execs_once)
+{
+    const char *runs =
+        RUN_OK(.argv = ARGS("env", test_program("cli/subject"), "quiet"), .profiled = true).runs;
+    assert_contains(REPORT(runs).out, "of subject (pid");
+    assert_contains(REPORT("check", runs).out, "in 1 process over");
+}
