@@ -97,7 +97,8 @@ static void follow_future(struct search *search, jobject future, int depth)
 static void follow_task(struct search *search, jobject task)
 {
     JNIEnv *jni = search->jni;
-    for (int i = 0; task && i < MAX_WRAPPERS; i++) {
+    /* A FutureTask that some other thread has begun to run no longer needs a worker. */
+    for (int i = 0; task && i < MAX_WRAPPERS && !objects_get(jni, task, "runner"); i++) {
         each_node(search, objects_get(jni, task, "waiters"), task, 0, visit_wait_node);
         follow_future(search, objects_get(jni, task, "dep"), 0);
         jobject adapted = objects_get(jni, task, "callable");

@@ -7,8 +7,8 @@
 #include "host/settings.h"
 #include "jvm/agent.h"
 
-/* The JVM refuses to write a class archive while it has an agent. The last can hide such options.
- */
+/* With this agent, the JVM refuses to write a class archive or to use an AOT cache. The last two
+ * can hide such options. */
 static bool forbids_agents(const char *options)
 {
     static const char *const parts[] = {"-Xshare:dump",
@@ -17,8 +17,9 @@ static bool forbids_agents(const char *options)
                                         "-XX:+RecordDynamicDumpInfo",
                                         "-XX:AOTMode=record",
                                         "-XX:AOTMode=create",
-                                        "-XX:AOTCacheOutput",
+                                        "-XX:AOTCache",
                                         "-XX:AOTConfiguration",
+                                        "-XX:Flags=",
                                         "-XX:VMOptionsFile"};
     for (size_t i = 0; options && i < COUNT_OF(parts); i++) {
         if (strstr(options, parts[i]))

@@ -61,22 +61,30 @@ void threads_end(struct java_thread *thread)
     PUBLISH(thread->has_ended, true);
 }
 
+static void forget(JNIEnv *jni, struct java_thread *thread)
+{
+    JNI(DeleteGlobalRef, thread->object);
+    if (thread->worker)
+        JNI(DeleteGlobalRef, thread->worker);
+    threads_set_monitor(jni, thread, NULL);
+    free(thread);
+}
+
 struct java_thread *threads_sweep(JNIEnv *jni)
 {
-    /* Others add before the first, so that one has to stay. */
-    struct java_thread *first = OBSERVE(newest);
+    /* Others add before the first. If one does so just now, the old first goes with the rest. */
+    struct java_thread *first;
+    while ((first = OBSERVE(newest)) && OBSERVE(first->has_ended) &&
+           REPLACE(newest, first, first->next))
+        forget(jni, first);
     for (struct java_thread *kept = first; kept && kept->next;) {
         struct java_thread *thread = kept->next;
-        if (!OBSERVE(thread->has_ended)) {
+        if (OBSERVE(thread->has_ended)) {
+            kept->next = thread->next;
+            forget(jni, thread);
+        } else {
             kept = thread;
-            continue;
         }
-        kept->next = thread->next;
-        JNI(DeleteGlobalRef, thread->object);
-        if (thread->worker)
-            JNI(DeleteGlobalRef, thread->worker);
-        threads_set_monitor(jni, thread, NULL);
-        free(thread);
     }
     return first;
 }

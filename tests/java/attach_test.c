@@ -56,6 +56,36 @@ ON_EVERY_JDK(attach, stays_out_of_a_jvm_that_writes_a_class_archive)
     assert_says_it_was_not_attached(profiled.runs);
 }
 
+Test(attach, stays_out_of_a_jvm_that_uses_an_aot_cache)
+{
+    const char *java = jdk_tool(25, "java"), *cache = scratch_path("classes.aot");
+    RUN_OK(.argv = ARGS(java, text_format("-XX:AOTCacheOutput=%s", cache), "-version"));
+    struct outcome profiled = RUN_OK(.argv = ARGS(java, text_format("-XX:AOTCache=%s", cache),
+                                                  "-XX:AOTMode=on", "-version"),
+                                     .profiled = true);
+    cr_assert_str_empty(profiled.out);
+    assert_says_it_was_not_attached(profiled.runs);
+}
+
+Test(attach, stays_out_of_a_jvm_with_a_file_of_flags)
+{
+    scratch_write("flags", "+RecordDynamicDumpInfo\n");
+    const char *option = text_format("-XX:Flags=%s", scratch_path("flags"));
+    assert_says_it_was_not_attached(
+        RUN_OK(.argv = ARGS(jdk_tool(17, "java"), option, "-version"), .profiled = true).runs);
+}
+
+ON_EVERY_JDK(attach, lets_the_last_thread_and_its_pool_be_collected)
+{
+    java_run(jdk, "Locks", "awaitCollection");
+}
+
+/* An exiting JVM waits 300 ms for a thread that stays in native code. */
+ON_EVERY_JDK(attach, leaves_no_thread_in_native_code)
+{
+    cr_assert(strstr(java_run(jdk, "Locks", "awaitRestingWatchdog").out, "rests"));
+}
+
 Test(attach, is_turned_off_by_its_setting)
 {
     struct command command = java_command(17, "Locks", "sleepUnderMonitor");

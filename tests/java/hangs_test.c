@@ -125,4 +125,5 @@ ON_EVERY_JDK(hangs, future_with_a_way_out_is_healthy)
 {
     assert_healthy(jdk, "withTimeout");
     assert_healthy(jdk, "eitherPool");
+    assert_healthy(jdk, "runElsewhere");
 }

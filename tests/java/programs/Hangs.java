@@ -5,6 +5,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
@@ -178,6 +179,17 @@ public final class Hangs {
     static void eitherPool() throws Exception {
         Executor workers = pool("worker", WORKERS), other = pool("child", WORKERS);
         serve(workers, () -> CompletableFuture.anyOf(child(workers, 0), child(other, 600_000)).join());
+    }
+
+    /** The awaited task is still in the queue, but a thread outside the pool runs it. */
+    static void runElsewhere() throws Exception {
+        ExecutorService workers = pool("worker", WORKERS);
+        serve(workers, Scene.unchecked(() -> {
+            FutureTask<Void> task = new FutureTask<>(Scene.unchecked(() -> Thread.sleep(600_000)), null);
+            Scene.awaitAsleep(Scene.start("helper", task::run));
+            workers.execute(task);
+            task.get();
+        }));
     }
 
     public static void main(String[] arguments) throws Exception {

@@ -1,8 +1,13 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.ref.WeakReference;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -11,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.stream.LongStream;
 
 /** Platform threads that wait for locks and for each other. */
 public final class Locks {
@@ -162,6 +168,27 @@ public final class Locks {
     }
 
     static void nothing() {}
+
+    static void awaitCollection() throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(1);
+        WeakReference<Thread> worker = new WeakReference<>(pool.submit(Thread::currentThread).get());
+        WeakReference<Object> forgotten = new WeakReference<>(pool);
+        pool.shutdown();
+        for (pool = null; worker.get() != null || forgotten.get() != null; Thread.sleep(50))
+            System.gc();
+    }
+
+    /** The JVM does not list the thread, but answers for its id. */
+    static void awaitRestingWatchdog() throws Exception {
+        long[] ids = LongStream.range(1, new Thread().getId()).toArray();
+        for (int rests = 0; rests < 5; Thread.sleep(20)) {
+            for (ThreadInfo info : ManagementFactory.getThreadMXBean().getThreadInfo(ids)) {
+                if (info != null && info.getThreadName().equals("lockprof"))
+                    rests = info.isInNative() ? 0 : rests + 1;
+            }
+        }
+        System.out.println("rests");
+    }
 
     public static void main(String[] arguments) throws Exception {
         Scene.play(Locks.class, arguments);
