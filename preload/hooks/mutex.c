@@ -127,7 +127,10 @@ INLINE bool release_early(pthread_mutex_t *mutex)
 static OUT_OF_LINE int unlock_slowly(pthread_mutex_t *mutex, bool c11)
 {
     struct release release;
-    release_begin(&release, mutex_name(mutex), mutex_doubt(mutex), CALLER);
+    if (release_out_of_turn((uintptr_t)mutex))
+        release.thread = NULL;
+    else
+        release_begin(&release, mutex_name(mutex), mutex_doubt(mutex), CALLER);
     int result = c11 ? REAL(mtx_unlock)((mtx_t *)mutex) : REAL(pthread_mutex_unlock)(mutex);
     release.may_coast = true;
     release_end(&release, CALLER);

@@ -119,6 +119,19 @@ void held_confirm_all(struct thread *thread)
     drop_top_holes(thread);
 }
 
+void held_remove_second(struct thread *thread)
+{
+    struct held *top = thread->held_top - 1, *second = top - 1;
+    note_moving(thread);
+    STORE(second->lock, 0);
+    IN_ORDER();
+    second->site = top->site;
+    second->identity = top->identity;
+    PUBLISH(second->lock, LOAD(top->lock));
+    held_pop(thread, top);
+    note_moving(thread);
+}
+
 static bool grow(struct thread *thread)
 {
     size_t capacity = thread->held_limit - thread->held_floor;

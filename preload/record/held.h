@@ -76,6 +76,8 @@ INLINE bool held_is_active(const struct held *held)
 
 bool held_make_room(struct thread *thread);
 void held_remove(struct thread *thread, struct held *held);
+/* Removes the entry under the top one, which must be as an acquire left it. */
+void held_remove_second(struct thread *thread);
 
 /* These forget holds that the lock itself says are over. The first is for a lock that the host is
  * passing right now, and returns whether the hold stands. */

@@ -5,16 +5,36 @@
 #include "record/held.h"
 #include "record/waiters.h"
 
+INLINE bool release_is_plain(const struct held *held, uintptr_t address)
+{
+    return held->lock == address && !(held->flags & HELD_NEEDS_CARE) &&
+           !(LOAD(locks[held->entry].waiters) & WAITERS_WANTED);
+}
+
 INLINE bool release_quickly(uintptr_t address)
 {
     struct thread *thread = thread_self;
     if (UNLIKELY(thread->held_top == thread->held_floor))
         return false;
     struct held *top = thread->held_top - 1;
-    if (UNLIKELY(top->lock != address || top->flags & HELD_NEEDS_CARE ||
-                 LOAD(locks[top->entry].waiters) & WAITERS_WANTED))
+    if (UNLIKELY(!release_is_plain(top, address)))
         return false;
     held_pop(thread, top);
+    return true;
+}
+
+/* The same for the lock under the innermost one, as in hand-over-hand locking. */
+INLINE bool release_out_of_turn(uintptr_t address)
+{
+    struct thread *thread = thread_self;
+    if (thread->held_top - thread->held_floor < 2)
+        return false;
+    struct held *top = thread->held_top - 1;
+    if (!release_is_plain(top - 1, address) || !top->lock ||
+        top->flags & ~(LOG_HOLD_READ | LOG_HOLD_TRIED) || !thread_enter_known())
+        return false;
+    held_remove_second(thread);
+    thread_leave(thread);
     return true;
 }
 

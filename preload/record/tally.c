@@ -67,10 +67,8 @@ static void grow(struct thread *thread)
             spill(thread, old);
     }
     PUBLISH(thread->slot->tallies, area);
-    if (thread->tally_capacity >= FREE_CAPACITY)
+    if (thread->tally_capacity >= MEDIUM_CAPACITY)
         space_rest(thread->tallies, thread->tally_capacity * sizeof *tallies);
-    if (thread->tally_capacity == MEDIUM_CAPACITY)
-        space_rest(thread->tallies, MEDIUM_CAPACITY * sizeof *tallies);
     thread->tallies = tallies;
     thread->tally_capacity = capacity;
 }
