@@ -220,6 +220,19 @@ static const struct pool *victim_pool(const struct search *search, const struct 
     return best;
 }
 
+/* "200 workers, and 1 other thread" */
+static const char *count_victims(const struct search *search, const struct finding *finding,
+                                 const struct pool *pool)
+{
+    guint workers = 0;
+    EACH_POINTER (const struct thread, victim, finding->victims)
+        workers += pool_has_worker(search->pools, pool, victim);
+    guint others = finding->victims->len - workers;
+    return profile_printf(search->profile, "%s%s%s", COUNTED(workers, "worker", "workers"),
+                          others ? ", and " : "",
+                          others ? COUNTED(others, "other thread", "other threads") : "");
+}
+
 /* Adds the evidence and the node, and returns the end of the sentence. */
 static const char *describe_victims(const struct search *search, struct finding *finding,
                                     const struct pool *cause)
@@ -236,8 +249,8 @@ static const char *describe_victims(const struct search *search, struct finding 
     const char *name = pool ? pool_phrase(profile, pool, cause) : count;
     finding_add_evidence(finding, profile_printf(profile, "%s waits too, as a victim", name),
                          victim->activity.stack);
-    uint32_t node =
-        finding_add_node(finding, (struct graph_node){NODE_POOL, name, pool ? count : NULL, true});
+    const char *size = pool ? count_victims(search, finding, pool) : NULL;
+    uint32_t node = finding_add_node(finding, (struct graph_node){NODE_POOL, name, size, true});
     finding_add_edge(finding, (struct graph_edge){node, 0, "waits for", victim->activity.stack});
     const char *stuck = phrase_victims(profile, finding, "it");
     return pool ? profile_printf(profile, "%s, among them %s", stuck, name) : stuck;

@@ -1,7 +1,9 @@
-# The page, whose sources are embedded as they are, and pprof's generated encoder.
+# The page, whose sources are joined and embedded, and pprof's generated encoder.
 GENERATED := $(BUILD)/generated
 PAGE_MODULES := $(filter-out %/main.js,$(sort $(wildcard reporter/output/web/*.js))) \
 	reporter/output/web/main.js
+PAGE_STYLES := $(patsubst %,reporter/output/web/style/%.css,colours base findings drawings controls \
+	tables)
 
 REPORTER_PACKAGES += libprotobuf-c
 REPORTER_CFLAGS += -isystem $(GENERATED) -DGENERATED_DIR='"$(GENERATED)"'
@@ -14,7 +16,11 @@ $(GENERATED)/page.js: $(PAGE_MODULES)
 	@mkdir -p $(@D)
 	sed -E 's/^ +//; s/^export //; /^(import |\/\/|\/\*\*|\* |\*\/|$$)/d' $^ >$@
 
-$(BUILD)/reporter/output/page/assets.o: $(GENERATED)/page.js reporter/output/web/page.css \
+$(GENERATED)/page.css: $(PAGE_STYLES)
+	@mkdir -p $(@D)
+	sed -E 's/^ +//; /^(\/\*.*\*\/)?$$/d' $^ >$@
+
+$(BUILD)/reporter/output/page/assets.o: $(GENERATED)/page.js $(GENERATED)/page.css \
 	reporter/output/web/page.html
 
 $(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: reporter/output/%.proto

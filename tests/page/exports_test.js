@@ -12,6 +12,7 @@ const FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl";
 const { sum } = runs;
 
 const bank = runs.record(runs.testProgram("bank"));
+// Many short events. Under load it may have no waits at all, so only its totals are compared.
 const coarse = runs.record(runs.example("striped/coarse"));
 const odd = runs.record(runs.testProgram("odd_names"));
 const SELECTIONS = [
@@ -54,7 +55,7 @@ test("a folded pin has its lock and its call as frames", () => {
   assert.ok(read(exported("folded", bank, "--view", "pins")).endsWith(line));
   assert.match(
     read(exported("folded", odd, "--view", "pins")),
-    /'&amp: \[lock\];[^;]+;usleep \d+\n$/,
+    /'&amp: \[lock\];<b id=function>:{{data}} 7;f\.<i>\.<\/script>&lt:':{{data}}\?\ufffd;usleep \d+\n$/,
   );
 });
 
@@ -104,6 +105,15 @@ test("pprof has lines, and labels for lock, call and thread", () => {
   const focused = pprof("-top", "-tagfocus=thread=searcher", exported("pprof", bank));
   assert.match(focused, /index_lock/);
   assert.doesNotMatch(focused, /ledger_lock/);
+});
+
+test("pprof keeps names as they are", () => {
+  const pins = pprof("-raw", exported("pprof", odd, "--view", "pins"));
+  assert.ok(pins.includes(runs.ODD_FUNCTION), pins);
+  assert.ok(pins.includes('<b id=file>"<!--;\n\x1b\ufffd.c:3'), pins);
+  assert.ok(pins.includes("lock:[<b id=lock>'&amp;]"), pins);
+  const waits = pprof("-raw", exported("pprof", odd));
+  assert.ok(waits.includes('thread:[</script>"\n\x1b\ufffd;]'), waits);
 });
 
 test("idle blocks are exported only when asked for", () => {
@@ -183,6 +193,7 @@ test("a trace keeps names as they are", async () => {
   const { slices } = await readTrace(odd);
   const wait = slices.find(({ cat }) => cat === "wait");
   assert.deepEqual([wait.track, wait.name], ['</script>"\n\x1b\ufffd;', "<b id=lock>'&amp;"]);
+  assert.ok(slices.find(({ cat }) => cat === "pin").args.at.startsWith(runs.ODD_FUNCTION));
 });
 
 test("a wrong call says what is wrong, and an empty view says so", () => {

@@ -123,6 +123,11 @@ test("a waiter shows the holders that delayed it, and a holder its waiters", asy
   await choose(page, "slow_audit", other);
   assert.ok((await box(page, "slow_audit", other)).share > 0.99);
 
+  await choose(page, "all");
+  await choose(page, "search_index");
+  assert.ok((await names(page, other)).includes("rebuild_index"));
+  assert.ok(!(await names(page, other)).includes("slow_audit"));
+
   await page.click("#views [data-view=blame]");
   await choose(page, "rebuild_index");
   const waiters = await names(page, other);
@@ -323,6 +328,47 @@ test("a deadlock has a diagram of its cycle", async (t) => {
   assert.equal(await diagram.locator(".edge.victim").count(), 1);
 });
 
+test("a starved pool has a diagram, and rows in one place name their callers", async (t) => {
+  const folder = await runs.recordHang(runs.example("starved_pool/starved_pool"), (report) =>
+    report.findings.some(({ victims }) => victims.length === 201),
+  );
+  const page = await openPage(browser, t, html(folder));
+  const diagram = page.locator(".finding.error .diagram");
+  assert.deepEqual(await diagram.locator(".label title").allTextContents(), [
+    'the pool "pages"',
+    "queued work",
+    'the pool "requests"',
+  ]);
+  const details = await diagram.locator(".node .detail title").allTextContents();
+  assert.deepEqual([details[0], details[2]], ["8 workers", "200 workers, and 1 other thread"]);
+  const causes = await diagram.locator(".edge.cause title").allTextContents();
+  assert.equal(causes.length, 2);
+  assert.match(causes[0], /^in render_page \(starved_pool\.c:\d+\): needs a worker of$/);
+  assert.equal(await diagram.locator(".edge.victim").count(), 1);
+
+  const places = (await column(page, "#blocks", 2)).filter((each) => each.startsWith("task_join"));
+  assert.match(places[0], / from handle_request /);
+  assert.equal(new Set(places).size, places.length);
+});
+
+test("a library's inner frames share one line of a stack", async (t) => {
+  const page = await openPage(browser, t, html(runs.record(runs.testProgram("guarded"))));
+  const lines = await page
+    .locator(".place", { hasText: /^locked in/ })
+    .locator("li")
+    .allTextContents();
+  assert.match(lines[0], /^std::lock_guard.*, and \d more inside it$/);
+  assert.match(lines[1], /^main \(guarded\.cc:/);
+});
+
+test("a finding in stripped code says how to get names", async (t) => {
+  const program = runs.scratchPath("bare");
+  runs.run("strip", ["-o", program, runs.testProgram("bank")]);
+  const page = await openPage(browser, t, html(runs.record(program)));
+  assert.match(await text(page, ".stripped"), /bare is stripped.*debug symbols/);
+  assert.equal(await (await open(t)).locator(".stripped").count(), 0);
+});
+
 test("names stay text, whatever they hold", async (t) => {
   const program = runs.scratchPath("<b id=command>&lt;");
   symlinkSync(runs.testProgram("odd_names"), program);
@@ -332,13 +378,15 @@ test("names stay text, whatever they hold", async (t) => {
   assert.match(await page.title(), /<b id=command>&lt;/);
   const card = await page.locator(".finding", { hasText: "usleep() under" }).textContent();
   assert.ok(card.startsWith("usleep() under <b id=lock>'&amp; "), card);
-  assert.match(card, /<b id=file>"<!--\.c/);
+  assert.match(card, /<b id=file>"<!--;\n.\ufffd\.c/);
+  assert.ok(card.includes(runs.ODD_FUNCTION), card);
+  assert.ok((await names(page)).includes(runs.ODD_FUNCTION));
   assert.match(card, /<b id=source><\/pre>/);
   await page.click("#locks a");
   await page.selectOption("#group", "thread");
   assert.match((await names(page))[1], /^<\/script>"\n.\ufffd; \d+$/);
   await choose(page, "<b id=lock>'&amp;");
-  assert.equal(await page.locator("b[id]").count(), 0);
+  assert.equal(await page.locator("b[id], i:not(.source i)").count(), 0);
 });
 
 test("a run with no locks says so", async (t) => {
@@ -405,10 +453,9 @@ test("a program built elsewhere is quoted only from a folder that was named", ()
 });
 
 test("a small run's page is under 300 KB, and the same each time", () => {
-  for (const name of ["gateway/gateway", "striped/coarse"]) {
-    const folder = runs.record(runs.example(name));
-    assert.ok(statSync(html(folder)).size < 300_000, name);
-    assert.ok(readFileSync(html(folder)).equals(readFileSync(html(folder))), name);
+  for (const folder of [bank, runs.record(runs.example("gateway/gateway"))]) {
+    assert.ok(statSync(html(folder)).size < 300_000);
+    assert.ok(readFileSync(html(folder)).equals(readFileSync(html(folder))));
   }
 });
 

@@ -1,15 +1,20 @@
 // Records programs and runs the reporter, in a folder that goes when the process ends.
 
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 
 const BUILD = resolve(process.env.BUILD ?? "build");
 export const REPORTER = join(BUILD, "lockprof-report");
 const scratch = mkdtempSync(join(tmpdir(), "lockprof-page-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 let pathsMade = 0;
+
+/** As programs/odd_names.c has it, with its invalid byte replaced. */
+export const ODD_FUNCTION = "f.<i>.</script>&lt;';{{data}}\x1b\ufffd";
 
 export const testProgram = (name) => join(BUILD, "tests/programs/page", name);
 export const example = (name) => join(BUILD, "examples", name);
@@ -29,6 +34,25 @@ export function record(program, args = [], settings = {}) {
     env: { LD_PRELOAD: join(BUILD, "liblockprof.so"), LOCKPROF_DIR: folder, ...settings },
   });
   return folder;
+}
+
+/** Records a program that never ends, until its summary passes `isReady`. Gives the folder. */
+export async function recordHang(program, isReady) {
+  const folder = scratchPath("run");
+  const env = { LD_PRELOAD: join(BUILD, "liblockprof.so"), LOCKPROF_DIR: folder };
+  const child = spawn(program, { env, stdio: "ignore" });
+  const ended = once(child, "exit");
+  try {
+    for (const deadline = Date.now() + 60_000; Date.now() < deadline;) {
+      await pause(500);
+      const { status, stdout } = tryReport(folder, "--json");
+      if (status === 0 && isReady(JSON.parse(stdout))) return folder;
+    }
+    throw new Error(`${program} did not hang`);
+  } finally {
+    child.kill("SIGKILL");
+    await ended;
+  }
 }
 
 export const report = (...args) => run(REPORTER, args);

@@ -5,5 +5,5 @@
             ".byte 0\n.popsection")
 
 EMBED(page_template, "reporter/output/web/page.html");
-EMBED(page_style, "reporter/output/web/page.css");
+EMBED(page_style, GENERATED_DIR "/page.css");
 EMBED(page_script, GENERATED_DIR "/page.js");

@@ -15,6 +15,7 @@ enum {
     MARGIN = 14,
     LABEL_COLUMNS = 50,
     DETAIL_COLUMNS = 58,
+    SITE_COLUMNS = 36,
 };
 
 struct spot {
@@ -130,7 +131,10 @@ static void write_edge(FILE *file, struct layout *layout, const struct graph_edg
                (to->top + to->bottom) / 2, layout->left - 2);
     const struct frame *site = edge->stack ? focus_site(layout->finding, edge->stack) : NULL;
     bool is_news = site && g_strcmp0(site->text, node_at(layout, edge->from)->detail) != 0;
-    g_autofree char *text = g_strjoin(" · ", edge->label, is_news ? site->text : NULL, NULL);
+    /* The place leads, so that a label such as "held by" runs on into the next box. */
+    g_autofree char *place = is_news ? terminal_fit(site->text, SITE_COLUMNS) : NULL;
+    g_autofree char *text =
+        place ? g_strconcat("in ", place, ": ", edge->label, NULL) : g_strdup(edge->label);
     write_text(file, "detail", x + 12, y + 4, text, DETAIL_COLUMNS);
     fputs("</g>\n", file);
 }

@@ -63,17 +63,23 @@ static void write_figures(FILE *file, const struct finding *finding)
     fputs("</ul>\n", file);
 }
 
+/* A library's inner frames share a line, so that the program's own are in sight. */
 static void write_stack(FILE *file, const struct stack *stack)
 {
     fputs("<ol class=\"stack\">", file);
-    for (uint32_t i = 0; i < MIN(stack->depth, MOST_FRAMES); i++) {
+    uint32_t first = stack_site_depth(stack) > 1 ? stack_site_depth(stack) : 0;
+    if (first)
+        markup(file, "<li class=\"quiet\">%s, and %u more inside it</li>",
+               stack->frames[first - 1]->text, first - 1);
+    uint32_t end = MIN(stack->depth, first + MOST_FRAMES);
+    for (uint32_t i = first; i < end; i++) {
         const struct frame *frame = stack->frames[i];
         markup(file,
                frame->runtime || frame->wrapper ? "<li class=\"quiet\">%s</li>" : "<li>%s</li>",
                frame->text);
     }
-    if (stack->depth > MOST_FRAMES)
-        markup(file, "<li class=\"quiet\">and %u more</li>", stack->depth - MOST_FRAMES);
+    if (stack->depth > end)
+        markup(file, "<li class=\"quiet\">and %u more</li>", stack->depth - end);
     fputs("</ol>", file);
 }
 
@@ -97,6 +103,22 @@ static void write_place(const struct page *page, const struct finding *finding, 
     fputs("</div>\n", file);
 }
 
+/* Says why a place is only an offset, such as "git+0x1c1b4b". */
+static void write_stripped_remark(FILE *file, const struct finding *finding)
+{
+    EACH_VALUE (const struct evidence, evidence, finding->evidence) {
+        const struct frame *site = focus_site(finding, evidence->stack);
+        if (site->function || !site->module)
+            continue;
+        markup(file,
+               "<p class=\"stripped quiet\"><code>%s</code> is stripped. For names and lines, "
+               "install its debug symbols or give <code>--debug-dir</code>, and write this page "
+               "again.</p>",
+               site->module);
+        return;
+    }
+}
+
 static void write_places(const struct page *page, const struct finding *finding)
 {
     FILE *file = page->file;
@@ -106,6 +128,7 @@ static void write_places(const struct page *page, const struct finding *finding)
         write_place(page, finding, i);
     if (places->len > MOST_PLACES)
         markup(file, "<p class=\"quiet\">And %u more.</p>", places->len - MOST_PLACES);
+    write_stripped_remark(file, finding);
     fputs("</div>", file);
 }
 

@@ -1,7 +1,7 @@
 /* A page being written, and the writers of its parts. Each fills a slot of web/page.html.
  *
  * All that they write reads without scripts or styles, which some CI servers block. So drawings
- * carry their colours as attributes, which page.css overrides. */
+ * carry their colours as attributes, which the style sheets override. */
 #pragma once
 
 #include "output/html.h"

@@ -1,5 +1,6 @@
 /* The tables of locks, pins and blocks. web/tables.js sorts them, and refigures them for a range.
  */
+#include "output/page/callers.h"
 #include "output/page/page.h"
 
 /* `sum` names what the script adds up for a range: a view, its samples' column that gives the row,
@@ -16,9 +17,10 @@ struct table {
     const char *introduction;
     guint most_rows;
     const struct column *columns;
-    /* Writes the cells of the row at `index` of its list. */
-    void (*write_cells)(FILE *file, const void *row, guint index);
-    bool (*skips)(const void *row); /* or NULL */
+    /* Writes the cells of the row at `index` of its list. `callers` may be NULL. */
+    void (*write_cells)(FILE *file, const void *row, guint index, const char *callers);
+    const struct stack *(*stack_of)(const void *row); /* or NULL */
+    bool (*skips)(const void *row);                   /* or NULL */
 };
 
 static void write_cell(FILE *file, uint64_t value, const char *text)
@@ -61,12 +63,15 @@ static void write_link(FILE *file, enum view view, const char *filter, guint ind
            view_name(view), filter, index, name, remark ? remark : "");
 }
 
-static void write_place(FILE *file, const struct stack *stack)
+static void write_place(FILE *file, const struct stack *stack, const char *callers)
 {
-    markup(file, "<td class=\"name\">%s</td>", stack ? stack_site_text(stack) : "");
+    markup(file, "<td class=\"name\">%s", stack ? stack_site_text(stack) : "");
+    if (callers)
+        markup(file, " <small class=\"callers\">from %s</small>", callers);
+    fputs("</td>", file);
 }
 
-static void write_lock(FILE *file, const void *row, guint index)
+static void write_lock(FILE *file, const void *row, guint index, G_GNUC_UNUSED const char *callers)
 {
     const struct lock *lock = row;
     bool many = lock->instances > 1 && lock->instances != FIGURE_UNKNOWN;
@@ -82,7 +87,7 @@ static void write_lock(FILE *file, const void *row, guint index)
     write_spread(file, &lock->hold);
 }
 
-static void write_pin(FILE *file, const void *row, guint index)
+static void write_pin(FILE *file, const void *row, guint index, const char *callers)
 {
     const struct pin *pin = row;
     g_autofree char *call = g_strconcat(call_name(pin->call), "()", NULL);
@@ -91,20 +96,30 @@ static void write_pin(FILE *file, const void *row, guint index)
            pin->kind == PIN_CARRIER ? "carrier"
            : pin->latent            ? "latent"
                                     : "");
-    write_place(file, pin->stack);
+    write_place(file, pin->stack, callers);
     write_timing(file, &pin->timing);
     write_duration(file, pin->blamed_ns);
 }
 
-static void write_block(FILE *file, const void *row, guint index)
+static void write_block(FILE *file, const void *row, guint index, const char *callers)
 {
     const struct block *block = row;
     const struct waker *waker = block->woken_by->len ? block->woken_by->pdata[0] : NULL;
     g_autofree char *call = g_strconcat(call_name(block->call), "()", NULL);
     write_link(file, VIEW_BLOCKS, "row", index, call, block->peer);
-    write_place(file, block->stack);
-    write_place(file, waker ? waker->stack : NULL);
+    write_place(file, block->stack, callers);
+    write_place(file, waker ? waker->stack : NULL, NULL);
     write_timing(file, &block->timing);
+}
+
+static const struct stack *pin_stack(const void *row)
+{
+    return ((const struct pin *)row)->stack;
+}
+
+static const struct stack *block_stack(const void *row)
+{
+    return ((const struct block *)row)->stack;
 }
 
 static bool is_idle(const void *row)
@@ -134,12 +149,13 @@ static const struct table LOCKS = {
     },
     write_lock,
     NULL,
+    NULL,
 };
 
 static const struct table PINS = {
     "pins",
     "Pins",
-    "Blocking calls made under a lock. Nobody has waited for a latent one yet.",
+    "Blocking calls made under a lock. A latent one has kept nobody waiting yet.",
     50,
     (const struct column[]){
         {"Call", NULL, NULL},
@@ -153,6 +169,7 @@ static const struct table PINS = {
         {0},
     },
     write_pin,
+    pin_stack,
     NULL,
 };
 
@@ -172,6 +189,7 @@ static const struct table BLOCKS = {
         {0},
     },
     write_block,
+    block_stack,
     is_idle,
 };
 
@@ -201,17 +219,27 @@ static void write_opening(FILE *file, const struct table *table)
 static void write_table(FILE *file, const struct table *table, const GPtrArray *rows)
 {
     guint count = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        if ((table->skips && table->skips(rows->pdata[i])) || ++count > table->most_rows)
-            continue;
-        if (count == 1)
-            write_opening(file, table);
-        fprintf(file, "<tr data-index=\"%u\">", i);
-        table->write_cells(file, rows->pdata[i], i);
-        fputs("</tr>\n", file);
-    }
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++)
+        if (!(table->skips && table->skips(rows->pdata[i])) && ++count <= table->most_rows)
+            g_ptr_array_add(shown, rows->pdata[i]);
     if (!count)
         return;
+    g_autoptr(GPtrArray) stacks = g_ptr_array_new();
+    for (guint i = 0; table->stack_of && i < shown->len; i++)
+        g_ptr_array_add(stacks, (void *)table->stack_of(shown->pdata[i]));
+    write_opening(file, table);
+    for (guint i = 0, written = 0; written < shown->len; i++) {
+        const void *row = rows->pdata[i];
+        if (row != shown->pdata[written])
+            continue;
+        fprintf(file, "<tr data-index=\"%u\">", i);
+        g_autofree char *callers =
+            stacks->len ? telling_callers(stacks->pdata[written], stacks) : NULL;
+        table->write_cells(file, row, i, callers);
+        fputs("</tr>\n", file);
+        written++;
+    }
     fputs("</tbody></table></div>", file);
     if (count > table->most_rows)
         markup(file,

@@ -105,6 +105,8 @@ export function startFlame(data, store) {
   let tree;
   /** @type {ReturnType<Tree["search"]> | null} */
   let matches;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let preparing;
   const culprits = new Culprits(data);
   const canvas = new FlameCanvas(find(document, "#graph", HTMLCanvasElement), (node) =>
     store.change({ view: chosenView(data, store.state.view), zoom: tree.address(node) }),
@@ -114,7 +116,10 @@ export function startFlame(data, store) {
     const view = chosenView(data, state.view);
     tree = buildTree(data, view, state);
     explainView(data, view, state, tree.root.ns < 1);
-    if (view === "waits" || view === "blame") setTimeout(() => culprits.prepare(), 100);
+    clearTimeout(preparing);
+    if (view !== "waits" && view !== "blame") return;
+    const range = selectedRange(data, state);
+    preparing = setTimeout(() => culprits.prepare(view, tree.root, range, state), 100);
   });
   store.watch([...TREE_KEYS, "search"], ({ search }) => {
     matches = search ? tree.search(searchTest(search)) : null;

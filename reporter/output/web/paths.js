@@ -33,3 +33,20 @@ export function pathsOf({ nodes: { back, frame } }, samples) {
   knownPaths.set(samples, { depths, levels });
   return { depths, levels };
 }
+
+/**
+ * @param {Paths} paths
+ * @param {Int32Array} labelOfFrame
+ * @param {Int32Array} samples
+ * @param {number} step from the outermost frame, or with `invert` from the innermost
+ * @param {boolean} invert
+ * @param {Int32Array} labels gets each sample's label there, or -1 past the end of its stack
+ */
+export function readLabels({ levels, depths }, labelOfFrame, samples, step, invert, labels) {
+  const level = levels[Math.min(step, levels.length - 1)];
+  for (let i = 0; i < samples.length; i++) {
+    const sample = samples[i];
+    const beyond = depths[sample] - 1 - step;
+    labels[i] = beyond < 0 ? -1 : labelOfFrame[(invert ? levels[beyond] : level)[sample]];
+  }
+}

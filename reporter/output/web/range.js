@@ -56,10 +56,10 @@ export function weighSpans(spans, rowCount, range) {
 
 /**
  * @param {ArrayLike<number>} values
- * @param {Iterable<number>} indexes
+ * @param {ArrayLike<number>} indexes
  */
 export function sumAt(values, indexes) {
   let sum = 0;
-  for (const index of indexes) sum += values[index];
+  for (let i = 0; i < indexes.length; i++) sum += values[indexes[i]];
   return sum;
 }

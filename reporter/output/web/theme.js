@@ -1,4 +1,4 @@
-// Light and dark. Colours are defined in page.css alone; canvases read them from here.
+// Light and dark. Colours are defined in style/colours.css alone; canvases read them from here.
 
 import { find, make } from "./dom.js";
 
@@ -6,7 +6,7 @@ import { find, make } from "./dom.js";
 const resolvedColours = new Map();
 const themeChanges = new EventTarget();
 
-/** @param {string} name a custom property of page.css, without its dashes */
+/** @param {string} name a custom property of colours.css, without its dashes */
 export function colour(name) {
   let value = resolvedColours.get(name);
   if (!value) {

@@ -2,7 +2,9 @@
 // cost follows what is drawn and not the number of stacks.
 
 import { GROUP } from "./data.js";
-import { pathsOf } from "./paths.js";
+import { Partition } from "./partition.js";
+import { pathsOf, readLabels } from "./paths.js";
+import { sumAt } from "./range.js";
 
 /** @import {Data, Samples, Weights} from "./data.js" */
 
@@ -13,7 +15,7 @@ import { pathsOf } from "./paths.js";
  * @property {number} depth
  * @property {Int32Array} samples those whose stacks pass through it
  * @property {number} ns
- * @property {TreeNode[]} [children]
+ * @property {TreeNode[] | null} children null until they are wanted
  */
 
 /**
@@ -33,6 +35,19 @@ function groupsOf(data, samples, group) {
   return { names: data.processes, of };
 }
 
+/**
+ * @param {ArrayLike<number>} times
+ * @param {((sample: number) => boolean) | null} wanted
+ */
+function timedSamples(times, wanted) {
+  const samples = new Int32Array(times.length);
+  let count = 0;
+  for (let i = 0; i < times.length; i++) {
+    if (times[i] > 0 && (!wanted || wanted(i))) samples[count++] = i;
+  }
+  return samples.subarray(0, count);
+}
+
 export class Tree {
   #data;
   #paths;
@@ -40,14 +55,15 @@ export class Tree {
   #invert;
   #groups;
   #ungrouped;
-  /** For each label, its place among the children being worked out, or -1. */
-  #childOfLabel;
+  #labelCount;
+  #partition;
+  #scratch;
 
   /**
    * @param {Data} data
    * @param {Samples} samples
    * @param {Weights} weights
-   * @param {(sample: number) => boolean} wanted
+   * @param {((sample: number) => boolean) | null} wanted null for all
    * @param {{invert: boolean, group: string}} shape
    */
   constructor(data, samples, weights, wanted, { invert, group }) {
@@ -57,21 +73,15 @@ export class Tree {
     this.#invert = invert;
     this.#groups = groupsOf(data, samples, group);
     this.#ungrouped = `no ${group}`;
-    const labelCount = data.labels.name.length + (this.#groups?.names.length ?? 0) + 1;
-    this.#childOfLabel = new Int32Array(labelCount).fill(-1);
+    this.#labelCount = data.labels.name.length + (this.#groups?.names.length ?? 0) + 1;
+    this.#partition = new Partition(this.#labelCount);
     this.weights = weights;
 
-    const times = weights.ns;
-    const chosen = new Int32Array(samples.node.length);
-    let total = 0;
-    let ns = 0;
-    for (let i = 0; i < chosen.length; i++) {
-      if (!(times[i] > 0 && wanted(i))) continue;
-      chosen[total++] = i;
-      ns += times[i];
-    }
+    const chosen = timedSamples(weights.ns, wanted);
+    const ns = sumAt(weights.ns, chosen);
+    this.#scratch = new Int32Array(chosen.length);
     /** @type {TreeNode} */
-    this.root = { parent: null, label: -1, depth: 0, samples: chosen.subarray(0, total), ns };
+    this.root = { parent: null, label: -1, depth: 0, samples: chosen, ns, children: null };
   }
 
   /** @param {number} label */
@@ -103,16 +113,22 @@ export class Tree {
     return levels[this.#invert ? depths[sample] - 1 - step : step][sample];
   }
 
+  /** @param {number} sample */
+  #groupLabel(sample) {
+    return this.#data.labels.name.length + 1 + (this.#groups?.of[sample] ?? -1);
+  }
+
   /**
-   * @param {number} sample
+   * @param {Int32Array} samples
    * @param {number} depth
+   * @returns {Int32Array} each one's label there, or -1; valid until the next call
    */
-  #labelAt(sample, depth) {
-    if (depth === 1 && this.#groups) {
-      return this.#data.labels.name.length + 1 + this.#groups.of[sample];
-    }
-    const frame = this.#frameAt(sample, depth);
-    return frame < 0 ? -1 : this.#labelOfFrame[frame];
+  #labelsAt(samples, depth) {
+    if (depth === 1 && this.#groups) return samples.map((sample) => this.#groupLabel(sample));
+    const labels = this.#scratch.subarray(0, samples.length);
+    const step = depth - (this.#groups ? 2 : 1);
+    readLabels(this.#paths, this.#labelOfFrame, samples, step, this.#invert, labels);
+    return labels;
   }
 
   /**
@@ -124,60 +140,16 @@ export class Tree {
   }
 
   /**
-   * Most frames have one callee, which is far quicker to confirm than to find by sorting.
-   * @param {Int32Array} samples
-   * @param {number} depth
-   * @returns {number} the label that they all have there, or -1
-   */
-  #onlyLabel(samples, depth) {
-    const label = samples.length ? this.#labelAt(samples[0], depth) : -1;
-    for (let i = 1; i < samples.length; i++) {
-      if (this.#labelAt(samples[i], depth) !== label) return -1;
-    }
-    return label;
-  }
-
-  /**
    * @param {TreeNode} parent
    * @returns {TreeNode[]}
    */
   #split(parent) {
-    const { samples } = parent;
     const depth = parent.depth + 1;
-    const times = this.weights.ns;
-    const only = this.#onlyLabel(samples, depth);
-    if (only >= 0) return [{ parent, label: only, depth, samples, ns: parent.ns }];
-
-    const childOf = new Int32Array(samples.length);
-    /** @type {TreeNode[]} */
-    const children = [];
-    /** @type {number[]} */
-    const sizes = [];
-    for (let i = 0; i < samples.length; i++) {
-      const label = this.#labelAt(samples[i], depth);
-      let child = label < 0 ? -1 : this.#childOfLabel[label];
-      if (label >= 0 && child < 0) {
-        child = this.#childOfLabel[label] = children.length;
-        children.push({ parent, label, depth, samples, ns: 0 });
-        sizes.push(0);
-      }
-      childOf[i] = child;
-      if (child < 0) continue;
-      sizes[child]++;
-      children[child].ns += times[samples[i]];
-    }
-    for (const { label } of children) this.#childOfLabel[label] = -1;
-
-    const sorted = new Int32Array(samples.length);
-    let used = 0;
-    const next = sizes.map((size, child) => {
-      children[child].samples = sorted.subarray(used, used + size);
-      return (used += size) - size;
-    });
-    for (let i = 0; i < samples.length; i++) {
-      if (childOf[i] >= 0) sorted[next[childOf[i]]++] = samples[i];
-    }
-    return children.sort((a, b) => b.ns - a.ns || a.label - b.label);
+    const labels = this.#labelsAt(parent.samples, depth);
+    return this.#partition
+      .split(parent, labels, this.weights.ns)
+      .map(({ label, samples, ns }) => ({ parent, label, depth, samples, ns, children: null }))
+      .sort((a, b) => b.ns - a.ns || a.label - b.label);
   }
 
   /**
@@ -224,12 +196,12 @@ export class Tree {
    * @returns {{labels: Uint8Array, samples: Uint8Array}} 1 for each that matches
    */
   search(test) {
-    const labels = Uint8Array.from(this.#childOfLabel, (_, label) => +test(this.name(label)));
+    const labels = new Uint8Array(this.#labelCount).map((_, label) => +test(this.name(label)));
     const frameMatches = Uint8Array.from(this.#data.frames.label, (label) => labels[label]);
     const { levels, depths } = this.#paths;
     const samples = new Uint8Array(depths.length);
     for (const sample of this.root.samples) {
-      let found = this.#groups ? labels[this.#labelAt(sample, 1)] : 0;
+      let found = this.#groups ? labels[this.#groupLabel(sample)] : 0;
       for (let step = 0; !found && step < depths[sample]; step++) {
         found = frameMatches[levels[step][sample]];
       }

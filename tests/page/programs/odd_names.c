@@ -13,6 +13,7 @@ static void *wait_for_lock(UNUSED void *argument)
     return NULL;
 }
 
+void doze(void) __asm__("\"f.<i>.</script>&lt;';{{data}}\x1b\xff\"");
 void nap(void) __asm__("\"<b id=function>;{{data}} 7\"");
 
 int main(void)
@@ -26,8 +27,13 @@ int main(void)
     return 0;
 }
 
-#line 1 "<b id=file>\"<!--.c"
-NOINLINE void nap(void)
+#line 1 "<b id=file>\"<!--;\n\x1b\xff.c"
+NOINLINE void doze(void)
 {
     usleep(20000);
+}
+
+NOINLINE void nap(void)
+{
+    doze();
 }
