@@ -14,13 +14,23 @@ jobject executors_pool_of(JNIEnv *jni, jobject worker)
     return objects_get(jni, worker, "this$0");
 }
 
+/* A pool grows past its core only when its queue refuses a task. A subclass, such as Tomcat's, may.
+ */
+static bool takes_every_task(JNIEnv *jni, jobject queue)
+{
+    return objects_class_is(jni, queue, "ScheduledThreadPoolExecutor$DelayedWorkQueue") ||
+           objects_class_is(jni, queue, "java.util.concurrent.PriorityBlockingQueue") ||
+           objects_class_is(jni, queue, "java.util.concurrent.LinkedTransferQueue") ||
+           ((objects_class_is(jni, queue, "java.util.concurrent.LinkedBlockingQueue") ||
+             objects_class_is(jni, queue, "java.util.concurrent.LinkedBlockingDeque")) &&
+            objects_get_int(jni, queue, "capacity") == INT32_MAX);
+}
+
 jint executors_full_size(JNIEnv *jni, jobject pool)
 {
     jint size = objects_get_int(jni, objects_get(jni, pool, "ctl"), "value") & WORKER_COUNT_MASK;
-    /* A scheduled pool's queue is never full, so it never grows past its core. */
-    bool is_scheduled = objects_class_is(jni, objects_get(jni, pool, "workQueue"),
-                                         "ScheduledThreadPoolExecutor$DelayedWorkQueue");
-    jint limit = objects_get_int(jni, pool, is_scheduled ? "corePoolSize" : "maximumPoolSize");
+    bool keeps_to_core = takes_every_task(jni, objects_get(jni, pool, "workQueue"));
+    jint limit = objects_get_int(jni, pool, keeps_to_core ? "corePoolSize" : "maximumPoolSize");
     return size >= limit ? size : 0;
 }
 

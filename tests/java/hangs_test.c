@@ -111,6 +111,11 @@ ON_EVERY_JDK(hangs, pool_starves_in_get)
     assert_starves(jdk, "starveInGet");
 }
 
+ON_EVERY_JDK(hangs, pool_with_an_unbounded_queue_starves_at_its_core_size)
+{
+    assert_starves(jdk, "starveAtCoreSize");
+}
+
 ON_EVERY_JDK(hangs, two_pools_are_healthy)
 {
     assert_healthy(jdk, "twoPools");

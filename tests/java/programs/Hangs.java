@@ -6,6 +6,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
@@ -159,6 +161,14 @@ public final class Hangs {
             upstream.submit(() -> workers.submit(parent).get());
         burst.await();
         Scene.hang();
+    }
+
+    /** Its queue is never full, so it never grows. */
+    static void starveAtCoreSize() throws Exception {
+        AtomicInteger count = new AtomicInteger();
+        Executor workers = new ThreadPoolExecutor(WORKERS, 100, 1, TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(), worker -> new Thread(worker, "worker-" + count.incrementAndGet()));
+        serve(workers, () -> child(workers, 0).join());
     }
 
     static void twoPools() throws Exception {
