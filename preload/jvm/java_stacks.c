@@ -61,6 +61,7 @@ bool java_stacks_name_method(JNIEnv *jni, jmethodID method, char name[LOG_MAX_TE
     JNI(DeleteLocalRef, class);
     if (!JVMTI(GetMethodName, method, &own_name, NULL, NULL))
         return true;
+    objects_mend_text(own_name);
     size_t size = strlen(name);
     snprintf(name + size, LOG_MAX_TEXT - size, ".%s", own_name);
     jvm_free(own_name);
@@ -77,6 +78,7 @@ static uint32_t define_file(JNIEnv *jni, struct thread *thread, jmethodID method
     if (!JVMTI(GetMethodDeclaringClass, method, &class))
         return 0;
     if (JVMTI(GetSourceFileName, class, &file)) {
+        objects_mend_text(file);
         objects_name_class(class, path);
         char *base = path;
         for (char *dot; (dot = strchr(base, '.')); base = dot + 1)

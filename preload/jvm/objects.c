@@ -100,6 +100,25 @@ jobject objects_unwrap(JNIEnv *jni, jobject wrapper)
     return field ? JNI(GetObjectField, wrapper, field) : NULL;
 }
 
+void objects_mend_text(char *text)
+{
+    uint8_t *to = (uint8_t *)text;
+    for (const uint8_t *from = to; *from;) {
+        if (from[0] != 0xed || (from[1] & 0xf0) != 0xa0 || !from[2] || from[3] != 0xed ||
+            (from[4] & 0xf0) != 0xb0 || !from[5]) {
+            *to++ = *from++;
+            continue;
+        }
+        uint32_t code = 0x10000 + ((from[1] & 0xf) << 16 | (from[2] & 0x3f) << 10 |
+                                   (from[4] & 0xf) << 6 | (from[5] & 0x3f));
+        *to++ = 0xf0 | code >> 18;
+        for (int shift = 12; shift >= 0; shift -= 6)
+            *to++ = 0x80 | (code >> shift & 0x3f);
+        from += 6;
+    }
+    *to = '\0';
+}
+
 static const char *primitive_name(char letter)
 {
     static const char LETTERS[] = "BCDFIJSZ";
@@ -115,6 +134,7 @@ bool objects_name_class(jclass class, char name[OBJECTS_MAX_NAME])
     *name = '\0';
     if (!JVMTI(GetClassSignature, class, &signature, NULL))
         return false;
+    objects_mend_text(signature);
     size_t dimensions = strspn(signature, "[");
     const char *element = signature + dimensions;
     /* After the dot comes a hidden class's address, which must not reach an id. */

@@ -17,6 +17,9 @@ jobject objects_unwrap(JNIEnv *jni, jobject wrapper);
 
 uint32_t objects_hash(jobject object);
 
+/* The JVM writes a character beyond U+FFFF as two surrogates. This makes it UTF-8, in place. */
+void objects_mend_text(char *text);
+
 /* As in source, "pkg.Outer$Inner". Returns whether it is a hidden class, such as a lambda's. */
 bool objects_name_class(jclass class, char name[OBJECTS_MAX_NAME]);
 /* Whether the name of its class ends with `suffix`. */

@@ -218,6 +218,7 @@ static void describe(struct thread *thread, const struct java_thread *described,
     jvmtiThreadInfo info;
     if (!JVMTI(GetThreadInfo, described->object, &info))
         return;
+    objects_mend_text(info.name);
     /* The main thread comes back under this name, to wait for the others. */
     if (strcmp(info.name, "DestroyJavaVM") != 0)
         write_description(thread, described->id, described->is_carrier ? LOG_JAVA_CARRIER : 0, work,

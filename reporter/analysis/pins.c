@@ -45,12 +45,22 @@ static bool is_runtimes_own(const struct block_event *block, const struct held *
     return true;
 }
 
+/* The JDK makes its own threads wait for these: at a second exit, and at a child's end. */
+static bool is_meant_to_wait(const struct lock *lock)
+{
+    return g_str_has_prefix(lock->name, "java.lang.Shutdown") ||
+           g_str_has_prefix(lock->name, "java.lang.Process");
+}
+
 static bool can_make_pin(const struct block_event *block, const struct held *held,
                          uint64_t blamed_ns)
 {
     if (block->flags & EVENT_CARRIER && held->lock->kind == LOCK_MONITOR)
         return block->thread->process->flags & LOG_PROCESS_MONITORS_PIN;
-    if (held->lock->kind == LOCK_FILE || is_runtimes_own(block, held))
+    if (is_runtimes_own(block, held))
+        return blamed_ns >= block->thread->process->min_block_ns && blamed_ns > 0 &&
+               !is_meant_to_wait(held->lock);
+    if (held->lock->kind == LOCK_FILE)
         return blamed_ns > 0;
     return held->lock->kind != LOCK_CONCURRENT && !stack_is_hotspots(held->acquired_at);
 }
@@ -194,11 +204,13 @@ static bool asks_from_runtime(const struct stack *stack)
     return stack->depth > 0;
 }
 
-static bool preemption_explains(const struct pin *pin)
+/* `holder_blocked`: some other pin has kept threads waiting for its lock. */
+static bool preemption_explains(const struct pin *pin, bool holder_blocked)
 {
     enum call_family family = call_family(pin->call);
-    /* If the holder of one of the JDK's own locks blocked, that is a pin in its own right. */
-    if (call_family(pin->call) == FAMILY_LOCK && asks_from_runtime(pin->stack))
+    /* A holder that blocked has a pin of its own, which for the JDK's locks says it all. */
+    if (family == FAMILY_LOCK &&
+        (asks_from_runtime(pin->stack) || (pin->call == CALL_MONITOR_ENTER && !holder_blocked)))
         return pin->timing.max_ns < MAX_PREEMPTION_NS;
     if (family == FAMILY_SLEEP || family == FAMILY_SYNC || family == FAMILY_CONNECT ||
         family == FAMILY_LOOKUP || pin->kind == PIN_CARRIER)
@@ -210,12 +222,18 @@ static bool preemption_explains(const struct pin *pin)
 static void judge_pins(struct profile *profile)
 {
     g_autoptr(PairMap) quick = count_quick_calls(profile);
+    g_autoptr(GHashTable) pinned_locks = g_hash_table_new(NULL, NULL);
+    EACH_POINTER (const struct pin, pin, profile->pins)
+        if (pin->blamed_ns > 0 && pin->call != CALL_MONITOR_ENTER &&
+            !stack_is_class_loading(pin->stack))
+            g_hash_table_add(pinned_locks, pin->lock);
     EACH_POINTER (struct pin, pin, profile->pins) {
         const uint64_t *calls =
             pair_map_find(quick, call_name(pin->call), profile_chain(profile, pin->stack));
         pin->quick_calls = calls ? *calls : 0;
         pin->latent = pin->kind == PIN_LOCK && pin->blamed_ns == 0;
-        pin->maybe_preempted = preemption_explains(pin);
+        pin->maybe_preempted =
+            preemption_explains(pin, g_hash_table_contains(pinned_locks, pin->lock));
     }
 }
 

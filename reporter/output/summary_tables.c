@@ -30,8 +30,7 @@ static void add_pin(struct text_table *table, const struct pin *pin)
     text_table_add(table, pin->latent ? "latent" : DURATION(pin->blamed_ns));
     text_table_add(table, stack_site_text(pin->stack));
     if (pin->maybe_preempted && call_family(pin->call) == FAMILY_LOCK)
-        text_table_add_note(table,
-                            "a lock of the JDK's own, whose holder was perhaps only preempted");
+        text_table_add_note(table, "the holder was perhaps only preempted");
     else if (pin->maybe_preempted)
         text_table_add_note(table, "perhaps only preempted: %s from here were quick",
                             COUNTED(pin->quick_calls, "other call", "other calls"));

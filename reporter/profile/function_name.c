@@ -112,8 +112,27 @@ char *function_name_shorten(const char *full)
 bool function_name_is_runtime(const char *name)
 {
     static const char *const prefixes[] = {
-        "std::",     "__gnu_cxx::",  "__gthread_", "__glibcxx_", "__libcpp_", "__libc_",
-        "__pthread", "__cxxabiv1::", "__rust_",    "java.",      "jdk.",      "sun.",
+        "std::",
+        "__gnu_cxx::",
+        "__gthread_",
+        "__glibcxx_",
+        "__libcpp_",
+        "__libc_",
+        "__pthread",
+        "__cxxabiv1::",
+        "__rust_",
+        "java.",
+        "jdk.",
+        "sun.",
+        "javax.",
+        "com.sun.crypto.",
+        "com.sun.jmx.",
+        "com.sun.jndi.",
+        "com.sun.management.",
+        "com.sun.net.",
+        "com.sun.org.",
+        "com.sun.security.",
+        "com.sun.tools.",
     };
     static const char *const names[] = {"_start", "start_thread", "execute_native_thread_routine",
                                         NULL};

@@ -92,3 +92,11 @@ ON_EVERY_JDK(locks, blocks_name_their_wakers)
         cr_assert(found, "%s", wakers[i][0]);
     }
 }
+
+ON_EVERY_JDK(locks, second_exit_is_no_pin_and_its_threads_name_is_whole)
+{
+    const char *runs = java_run(jdk, "Locks", "exitsTwice").runs;
+    cr_assert_null(find_pin(report_json(runs, NULL), "java.lang.Shutdown.class", NULL));
+    cr_assert_not_null(
+        json_find(json_at(threads_json(runs, NULL), "threads"), "name", "second \U0001F680"));
+}

@@ -47,6 +47,14 @@ Test(virtual, entering_and_waiting_pin_on_21)
     cr_assert_geq(json_int_at(wait, "total_ns"), 19 * MS);
 }
 
+Test(virtual, entering_behind_a_holder_that_never_blocks_is_listed_but_passes_check_on_21)
+{
+    const char *runs = java_run(21, "Virtual", "entersBehindABusyHolder").runs;
+    json_t *pin = report_pin(report_json(runs, NULL), "Virtual$Ledger", "monitorenter");
+    cr_assert(json_bool_at(pin, "maybe_preempted"), "%s", json_show(pin));
+    cr_assert_eq(REPORT("check", runs).status, 0);
+}
+
 Test(virtual, pins_that_never_end_show_live_and_after_sigkill_on_21)
 {
     struct process *process = java_start(21, "Virtual", "neverEnds");

@@ -96,7 +96,9 @@ public final class Locks {
         Scene.awaitAsleep(sleeper);
         sleeper.interrupt();
         sleeper.join();
-        System.out.println(new ProcessBuilder("true").start().waitFor());
+        Process child = new ProcessBuilder("sleep", "0.1").start();
+        child.getInputStream().readAllBytes();
+        System.out.println(child.waitFor());
     }
 
     static void take(Lock lock) {
@@ -167,7 +169,12 @@ public final class Locks {
         sleepUnderMutex();
     }
 
-    static void nothing() {}
+    /** A second exit waits for the first, as when a program exits after SIGTERM. */
+    static void exitsTwice() {
+        Runtime.getRuntime().addShutdownHook(new Thread(
+            () -> Scene.awaitAsleep(Scene.start("second \uD83D\uDE80", () -> System.exit(0)))));
+        System.exit(0);
+    }
 
     static void awaitCollection() throws Exception {
         ExecutorService pool = Executors.newFixedThreadPool(1);

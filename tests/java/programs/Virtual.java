@@ -73,6 +73,18 @@ public final class Virtual {
         });
     }
 
+    static void entersBehindABusyHolder() throws Exception {
+        Thread waiter;
+        runAll(1, Virtual::readBalance);
+        synchronized (ledger) {
+            waiter = Scene.startVirtual(Virtual::readBalance);
+            while (waiter.getState() != Thread.State.BLOCKED)
+                Thread.onSpinWait();
+            Scene.burn(5);
+        }
+        waiter.join();
+    }
+
     static void initialises() throws Exception {
         runAll(1, () -> {
             synchronized (ledger) {
