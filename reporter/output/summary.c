@@ -87,12 +87,18 @@ static void print_seen(const struct terminal *terminal, const struct profile *pr
         blocks += block->timing.count;
     EACH_POINTER (const struct pin, pin, profile->pins)
         blocks += pin->timing.count;
+    bool has_java = false;
+    EACH_POINTER (const struct process, process, profile->processes)
+        has_java |= process->flags & LOG_PROCESS_JAVA;
+    /* The JVM does not count its acquisitions. */
+    g_autofree char *acquired =
+        has_java ? g_strdup("")
+                 : g_strdup_printf("%s, ", COUNTED(acquisitions, "acquisition", "acquisitions"));
     g_autofree char *processes = describe_processes(profile);
     terminal_paragraph(
-        terminal, STYLE_PLAIN, 0, "Seen: %s of %s; %s, %s, %s, %s, %s.",
+        terminal, STYLE_PLAIN, 0, "Seen: %s of %s; %s, %s, %s%s, %s.",
         DURATION(profile->duration_ns), processes, COUNTED(threads, "thread", "threads"),
-        COUNTED(profile->locks->len, "lock", "locks"),
-        COUNTED(acquisitions, "acquisition", "acquisitions"), COUNTED(waits, "wait", "waits"),
+        COUNTED(profile->locks->len, "lock", "locks"), acquired, COUNTED(waits, "wait", "waits"),
         COUNTED(blocks, "blocking call", "blocking calls"));
 }
 

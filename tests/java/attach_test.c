@@ -103,6 +103,24 @@ Test(attach, counts_once_when_the_option_is_given_too)
     cr_assert_eq(json_int_at(report_lock(report, "Locks$Ledger"), "wait.count"), 3);
 }
 
+Test(attach, embedded_jvm_needs_the_option)
+{
+    const char *bin = g_path_get_dirname(jdk_tool(17, "java"));
+    const char *argv[] = {test_program("java/embedder"),
+                          text_format("%s/../lib/server/libjvm.so", bin),
+                          "Locks",
+                          "sleepUnderMonitor",
+                          text_format("-Djava.class.path=%s", test_program("java")),
+                          NULL,
+                          NULL};
+    assert_says_it_was_not_attached(RUN_OK(.argv = argv, .profiled = true).runs);
+    argv[5] = text_format("-agentpath:%s", shim_path());
+    json_t *report = report_json(RUN_OK(.argv = argv, .profiled = true).runs, NULL);
+    cr_assert_eq(json_int_at(report_lock(report, "Locks$Ledger"), "wait.count"), 3);
+    cr_assert_null(find_finding(report, "blind-spot"));
+    assert_no_error_finding(report);
+}
+
 Test(attach, survives_a_launcher_that_runs_itself_again)
 {
     struct command command = java_command(17, "Locks", "sleepUnderMonitor");

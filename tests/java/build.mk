@@ -11,3 +11,5 @@ TOMCAT_JARS := /usr/share/java/tomcat10-embed-core.jar:/usr/share/java/jakarta-a
 $(PROGRAMS)/java/Scene.class: $(wildcard tests/java/programs/*.java)
 	javac --release 17 -Werror -cp $(TOMCAT_JARS) -d $(@D) $^
 test-needs-java: $(PROGRAMS)/java/Scene.class
+
+$(PROGRAMS)/java/embedder: PROGRAM_FLAGS = $(JDK_CFLAGS)
