@@ -13,7 +13,8 @@
 /* JDK 17's header has no name for can_support_virtual_threads. */
 enum { OLDEST_JDK = 17, FIRST_JDK_WITHOUT_MONITOR_PINS = 24, VIRTUAL_THREADS_BIT = 44 };
 
-static const struct runtime HOTSPOT = {libraries_role_of, system_calls_end};
+static const struct runtime HOTSPOT = {libraries_role_of, system_calls_end,
+                                       system_calls_note_refusal};
 
 static enum runtime_role no_role(uintptr_t address)
 {
@@ -22,7 +23,7 @@ static enum runtime_role no_role(uintptr_t address)
 }
 
 /* Not NULL, since a block that began earlier may still end. */
-static const struct runtime UNKNOWN_JVM = {no_role, system_calls_end};
+static const struct runtime UNKNOWN_JVM = {no_role, system_calls_end, system_calls_note_refusal};
 
 void agent_expect(void)
 {

@@ -4,16 +4,24 @@
 
 #include "jvm/java_events.h"
 
+void system_calls_note_refusal(const struct block *block)
+{
+    struct java_thread *self = threads_self();
+    if (self && self->is_carrier) {
+        self->refused.call = block->activity.call;
+        self->refused.fd = block->fd;
+        self->refused.peer = block->activity.peer;
+    }
+}
+
 void system_calls_end(const struct block *block, uint64_t end_ns, bool counts)
 {
     struct java_thread *self = threads_self();
     if (!self || !OBSERVE(jvm.is_live))
         return;
     struct log_activity activity = block->activity;
-    if (activity.flags & LOG_GAVE_UP && (errno == EAGAIN || errno == EINPROGRESS)) {
-        self->refused.call = activity.call;
-        self->refused.fd = block->fd;
-        self->refused.peer = activity.peer;
+    if (activity.flags & LOG_GAVE_UP && activity.call == CALL_CONNECT && errno == EINPROGRESS) {
+        system_calls_note_refusal(block);
         return;
     }
     if (!counts)

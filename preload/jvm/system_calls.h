@@ -3,5 +3,6 @@
 
 #include "record/block.h"
 
-/* The `end_block` of struct runtime. */
+/* For struct runtime. */
 void system_calls_end(const struct block *block, uint64_t end_ns, bool counts);
+void system_calls_note_refusal(const struct block *block);

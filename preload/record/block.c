@@ -124,14 +124,15 @@ static OUT_OF_LINE bool complete(struct block *block)
 void block_finish(struct block *block, bool gave_up)
 {
     struct thread *thread = block->thread;
-    if (!thread || !thread_reenter(thread))
+    if (!thread)
         return;
     if (UNLIKELY(block->is_runtimes) && !block->is_shown) {
-        block->activity.flags |= gave_up ? LOG_GAVE_UP : 0;
-        runtime->end_block(block, 0, false);
-        thread_leave(thread);
+        if (gave_up)
+            runtime->note_refusal(block);
         return;
     }
+    if (!thread_reenter(thread))
+        return;
     uint64_t end_ns = run_now_ns();
     struct waker waker = {0};
     if (block->is_shown && activity_is(thread, block->caller)) {

@@ -20,6 +20,8 @@ struct runtime {
     enum runtime_role (*role_of)(uintptr_t address);
     /* Inside the recorder, in place of event_block. `counts` is false if it could not sleep. */
     void (*end_block)(const struct block *block, uint64_t end_ns, bool counts);
+    /* Outside the recorder, for a call that failed on a descriptor which cannot block. */
+    void (*note_refusal)(const struct block *block);
 };
 
 /* NULL in a native program, and in a forked child. */
