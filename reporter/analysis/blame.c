@@ -1,6 +1,7 @@
 /* Replays the starts and ends of waits and holds in order of time, and divides each wait into
  * blame, handoff and what cannot be attributed. */
 #include "analysis/contest.h"
+#include "analysis/delays.h"
 #include "analysis/steps.h"
 
 /* The end of a wait or a hold that has begun. */
@@ -20,42 +21,6 @@ static void enqueue(GQueue *queue, GList *link, void *item)
 {
     link->data = item;
     g_queue_push_tail_link(queue, link);
-}
-
-static void add_delay(const struct replay *replay, const struct open_wait *wait,
-                      const struct open_hold *hold)
-{
-    if (!wait->crowd)
-        return;
-    uint64_t blamed_ns = hold->covered_ns;
-    if (wait->head_starts) {
-        blamed_ns -= GPOINTER_TO_SIZE(g_hash_table_lookup(wait->head_starts, hold));
-        g_hash_table_remove(wait->head_starts, hold);
-    }
-    if (blamed_ns == 0)
-        return;
-    struct lock *lock = wait->event->lock;
-    uint64_t start_ns = MAX(wait->event->start_ns, hold->event->start_ns);
-    struct delay_event delay = {
-        .start_ns = start_ns,
-        .duration_ns = replay->now_ns - start_ns,
-        .blamed_ns = blamed_ns,
-        .pair = profile_pair(replay->profile, lock, wait->crowd->waiter,
-                             contest_holder(replay, lock, hold)),
-        .lock = lock,
-        .waiting_thread = wait->event->thread,
-        .holding_thread = hold->event->thread,
-    };
-    g_array_append_val(replay->profile->delay_events, delay);
-}
-
-static void note_head_starts(struct open_wait *wait)
-{
-    EACH_LINK (struct open_hold, hold, wait->contest->holds) {
-        if (!wait->head_starts)
-            wait->head_starts = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(wait->head_starts, hold, GSIZE_TO_POINTER(hold->covered_ns));
-    }
 }
 
 static struct crowd *join_crowd(struct contest *contest, struct lock *lock, struct waiter *waiter)
@@ -113,8 +78,7 @@ static struct open_wait *start_wait(struct replay *replay, struct wait_event *ev
         return wait;
     struct waiter *waiter = profile_waiter(replay->profile, event->lock, event->stack);
     wait->crowd = join_crowd(contest, event->lock, waiter);
-    if (replay->profile->delay_events)
-        note_head_starts(wait);
+    delays_start_wait(replay, wait);
     return wait;
 }
 
@@ -140,9 +104,7 @@ static void end_wait(struct replay *replay, struct open_wait *wait)
 {
     struct contest *contest = wait->contest;
     settle_for_waiter(replay, wait);
-    if (replay->profile->delay_events)
-        EACH_LINK (const struct open_hold, hold, contest->holds)
-            add_delay(replay, wait, hold);
+    delays_end_wait(replay, wait);
     if (wait->crowd) {
         divide_wait(wait);
         leave_crowd(contest, wait->crowd);
@@ -153,7 +115,6 @@ static void end_wait(struct replay *replay, struct open_wait *wait)
     struct contestant *contestant = contestant_of(replay, wait->event->thread);
     if (contestant->wait == wait)
         contestant->wait = NULL;
-    g_clear_pointer(&wait->head_starts, g_hash_table_unref);
     g_free(wait);
 }
 
@@ -176,9 +137,7 @@ static struct open_hold *start_hold(struct replay *replay, struct hold_event *ev
 static void end_hold(struct replay *replay, struct open_hold *hold)
 {
     contest_settle_chains(replay, hold->contest);
-    if (replay->profile->delay_events)
-        EACH_LINK (const struct open_wait, wait, hold->contest->waits)
-            add_delay(replay, wait, hold);
+    delays_end_hold(replay, hold);
     g_queue_unlink(&hold->contest->holds, &hold->link);
     g_queue_unlink(&contestant_of(replay, hold->event->thread)->holds, &hold->thread_link);
     g_free(hold);

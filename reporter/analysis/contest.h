@@ -31,6 +31,7 @@ struct crowd {
     struct lock *lock;
     struct waiter *waiter;
     uint64_t size;
+    guint shared_delay; /* 1 + the index of its delay behind the hold that is ending, or 0 */
 };
 
 struct open_wait {

@@ -233,7 +233,8 @@ static void blame_delay(struct collector *collector, const struct delay_event *d
 {
     struct sample running = holder_sample(delay->pair->holder, delay->lock);
     running.thread = delay->holding_thread;
-    struct occurrence rest = {delay->start_ns, delay->duration_ns, delay->blamed_ns, 1, delay};
+    struct occurrence rest = {delay->start_ns, delay->duration_ns, delay->blamed_ns, delay->count,
+                              delay};
     uint64_t end_ns = delay->start_ns + delay->duration_ns;
     for (guint i = first_ending_after(blocks, delay->start_ns); i < blocks->len; i++) {
         const struct block_event *block = blocks->pdata[i];

@@ -59,6 +59,9 @@ struct delay_event {
     const struct lock *lock;
     const struct thread *waiting_thread;
     const struct thread *holding_thread;
+    /* Above 1 in a very large profile: the waits of one pair that sat through the whole hold. They
+     * take turns at being `waiting_thread`. */
+    uint32_t count;
 };
 
 /* A block of at least LOCKPROF_MIN_BLOCK, or any unfinished one. */

@@ -1,5 +1,5 @@
-/* usage: memcached_load SOCKET ROUNDS
- * Drives memcached on a Unix socket with batches of gets and a tenth as many sets, on two
+/* usage: memcached_load SOCKET BATCHES GETS
+ * Drives memcached on a Unix socket with batches of up to 200 gets and a tenth as many sets, on two
  * connections. It does little work itself, so that the server is what gets timed. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { CONNECTIONS = 2, BATCHES = 64, GETS = 200, SETS = 20, BATCH_BYTES = 8192 };
+enum { CONNECTIONS = 2, BATCHES = 64, MOST_GETS = 200, KEYS = 1280, BATCH_BYTES = 8192 };
 static const char END[] = "END\r\n";
 
 static void fail(const char *what)
@@ -27,19 +27,21 @@ static int connect_to(const char *path)
     return fd;
 }
 
-static void write_batch(char *text, int batch)
+static void write_batch(char *text, int batch, int gets)
 {
-    for (int i = 0; i < SETS; i++)
-        text += sprintf(text, "set key%d 0 0 8 noreply\r\n12345678\r\n", batch * SETS + i);
+    for (int i = 0; i < (gets + 9) / 10; i++)
+        text += sprintf(text, "set key%d 0 0 8 noreply\r\n12345678\r\n",
+                        (batch * MOST_GETS / 10 + i) % KEYS);
     text += sprintf(text, "get");
-    for (int i = 0; i < GETS; i++)
-        text += sprintf(text, " key%d", (batch * 977 + i * 131) % (BATCHES * SETS));
+    for (int i = 0; i < gets; i++)
+        text += sprintf(text, " key%d",
+                        (batch + i * 7) * MOST_GETS / 10 % KEYS + i % ((gets + 9) / 10));
     sprintf(text, "\r\n");
 }
 
 static void read_reply(int fd)
 {
-    static char reply[GETS * 64];
+    static char reply[MOST_GETS * 64];
     size_t size = 0, tail = strlen(END);
     while (size < tail || memcmp(reply + size - tail, END, tail) != 0) {
         ssize_t got = read(fd, reply + size, sizeof reply - size);
@@ -52,13 +54,14 @@ static void read_reply(int fd)
 int main(int argc, char **argv)
 {
     static char batches[BATCHES][BATCH_BYTES];
-    if (argc != 3)
+    int gets = argc == 4 ? (int)strtol(argv[3], NULL, 10) : 0;
+    if (gets < 1 || gets > MOST_GETS)
         return 2;
     int fds[CONNECTIONS];
     for (int i = 0; i < CONNECTIONS; i++)
         fds[i] = connect_to(argv[1]);
     for (int i = 0; i < BATCHES; i++)
-        write_batch(batches[i], i);
+        write_batch(batches[i], i, gets);
     long count = strtol(argv[2], NULL, 10);
     for (long i = 0; i < count + CONNECTIONS; i++) {
         const char *batch = batches[i % BATCHES];

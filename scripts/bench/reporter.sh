@@ -11,10 +11,10 @@ trap 'rm -rf "$work"' EXIT
 
 # The smaller size, and the settings to record with.
 declare -A sizes=([holds]=2000000 [pins]=20000 [blocks]=100000 [stacks]=2000 [locks]=3000
-    [threads]=10000 [processes]=100 [c++]=20)
+    [threads]=10000 [processes]=100 [crowd]=4000 [c++]=20)
 declare -A settings=([holds]=LOCKPROF_TRACE=1)
 shapes=("$@")
-[[ $# -gt 0 ]] || shapes=(holds pins blocks stacks locks threads processes c++)
+[[ $# -gt 0 ]] || shapes=(holds pins blocks stacks locks threads processes crowd c++)
 
 # RUN stands for the run's folder.
 declare -A commands=(

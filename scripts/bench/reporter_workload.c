@@ -11,7 +11,7 @@
 
 #define KEEPS_FRAME __attribute__((noinline))
 
-enum { THREADS = 4, MOST_LOCKS = 50000, PATH_BITS = 20 };
+enum { THREADS = 4, CROWD = 200, MOST_LOCKS = 50000, PATH_BITS = 20 };
 
 pthread_mutex_t locks[MOST_LOCKS];
 static long size;
@@ -31,7 +31,7 @@ static KEEPS_FRAME void pin(void)
 
 static void in_threads(void *(*work)(void *), intptr_t count)
 {
-    pthread_t threads[THREADS];
+    pthread_t threads[CROWD];
     for (intptr_t i = 0; i < count; i++)
         pthread_create(&threads[i], NULL, work, (void *)i);
     for (intptr_t i = 0; i < count; i++)
@@ -60,6 +60,20 @@ static void *pin_often(void *unused)
 static void make_pins(void)
 {
     in_threads(pin_often, THREADS);
+}
+
+static void *pin_in_crowd(void *unused)
+{
+    for (long i = 0; i < size / CROWD; i++) {
+        pin();
+        usleep(100);
+    }
+    return unused;
+}
+
+static void make_crowd(void)
+{
+    in_threads(pin_in_crowd, CROWD);
 }
 
 static void *take_turns(void *thread)
@@ -131,9 +145,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*make)(void);
-    } shapes[] = {{"holds", make_holds},        {"pins", make_pins},   {"blocks", make_blocks},
-                  {"stacks", make_stacks},      {"locks", make_locks}, {"threads", make_threads},
-                  {"processes", make_processes}};
+    } shapes[] = {{"holds", make_holds},         {"pins", make_pins},   {"blocks", make_blocks},
+                  {"stacks", make_stacks},       {"locks", make_locks}, {"threads", make_threads},
+                  {"processes", make_processes}, {"crowd", make_crowd}};
     for (size_t i = 0; argc == 3 && i < sizeof shapes / sizeof *shapes; i++) {
         if (strcmp(argv[1], shapes[i].name) == 0) {
             size = strtol(argv[2], NULL, 10);

@@ -65,9 +65,11 @@ start)
 start-run)
     bursts start_runs
     ;;
-memcached)
+memcached*)
     serve memcached -s server.sock -P server.pid -t 2 -u "$(id -un)"
-    bursts "$programs/memcached_load" server.sock 600
+    load=(4000 3)
+    [[ $workload == memcached ]] || load=(600 200)
+    bursts "$programs/memcached_load" server.sock "${load[@]}"
     ;;
 redis)
     serve redis-server --port 0 --unixsocket server.sock --pidfile server.pid --save ''
