@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { DEPTH = 21, STRIPES = 8192, FIGHTERS = 4, CROWD = 200, WORK_STEPS = 60 };
+enum { DEPTH = 21, STRIPES = 8192, FIGHTERS = 4, CROWD = 200 };
 
 typedef void workload(long count);
 
@@ -144,10 +144,11 @@ static void semaphore(long count)
     }
 }
 
-/* About a tenth of a microsecond. */
+static int work_steps; /* of about 1.7 ns */
+
 static uint64_t work(uint64_t value)
 {
-    for (int i = 0; i < WORK_STEPS; i++)
+    for (int i = 0; i < work_steps; i++)
         value = (value ^ value >> 29) * 0xbf58476d1ce4e5b9 + 1;
     return value;
 }
@@ -163,6 +164,13 @@ static void fight(long count)
 
 static void contended(long count)
 {
+    work_steps = 180;
+    run_threads(FIGHTERS, fight, count);
+}
+
+static void contended_short(long count)
+{
+    work_steps = 60;
     run_threads(FIGHTERS, fight, count);
 }
 
@@ -251,7 +259,7 @@ static void crowd(long count)
     run_threads(CROWD, mingle, count);
 }
 
-/* Each burst but the crowd's takes some 10 ms without a profiler. */
+/* Each burst but the crowd's takes 10 to 70 ms without a profiler. */
 static const struct {
     const char *name;
     struct job job;
@@ -265,8 +273,9 @@ static const struct {
     {"trylock", {try_lock, 1000000}},
     {"recursive", {recursive, 500000}},
     {"semaphore", {semaphore, 500000}},
-    {"contended", {contended, 60000}},
-    {"contended-empty", {contended_empty, 600000}},
+    {"contended", {contended, 100000}},
+    {"contended-short", {contended_short, 200000}},
+    {"contended-empty", {contended_empty, 2000000}},
     {"ping-pong", {ping_pong, 2000}},
     {"socket", {sockets, 8000}},
     {"locked-socket", {locked_sockets, 8000}},
