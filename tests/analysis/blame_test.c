@@ -189,3 +189,22 @@ Test(blame, agrees_with_a_step_by_step_count_on_random_histories)
         assert_ms(delays, expected);
     }
 }
+
+Test(blame, lists_a_crowd_s_delays_together_and_loses_none)
+{
+    enum { HOLDS = 40000, WAITERS = 15 };
+    scene->delay_events = g_array_new(false, false, sizeof(struct delay_event));
+    for (int i = 1; i <= WAITERS; i++)
+        waits(i, "a", 0, HOLDS);
+    for (int i = 0; i < HOLDS; i++)
+        holds(0, "a", i, i + 1, "holder");
+    scene_analyse();
+    uint64_t blamed_ns = 0, count = 0;
+    EACH_VALUE (const struct delay_event, delay, scene->delay_events) {
+        blamed_ns += delay->blamed_ns;
+        count += delay->count;
+    }
+    assert_ms(blamed_ns, HOLDS * WAITERS);
+    cr_assert_eq(count, HOLDS * WAITERS);
+    cr_assert_lt(scene->delay_events->len, HOLDS * WAITERS / 2);
+}
