@@ -1,5 +1,6 @@
-/* Each fixture is a recording of programs/fixture.c, with its boot id, device and inode zeroed.
- * Its binary is not kept, so its frames have no names. Never change or remove one. */
+/* Each fixture is a recording of programs/fixture.c, or of a scene in tests/java, with its boot id,
+ * device and inode zeroed. No binary is kept, so native frames have no names. Never change or
+ * remove one. */
 #include "support/support.h"
 
 static const json_t *lock_with(const json_t *report, long long acquisitions)
@@ -49,6 +50,25 @@ Test(fixtures, version_1_still_reads_the_same)
     cr_assert_eq(json_int_at(lock_with(report, 5000), "hold.total_ns"), 155935);
     /* Saved baselines find their rows by it. */
     cr_assert_str_eq(json_text_at(lock_with(report, 6), "id"), "e4c1b9458a13");
+}
+
+Test(fixtures, version_1_carrier_pins_still_read_the_same)
+{
+    const json_t *pin = json_at(report_json(unpack("v1-java-pins"), NULL), "pins.0");
+    cr_assert_str_eq(json_text_at(pin, "id"), "7842288037c5");
+    cr_assert_str_eq(json_text_at(pin, "lock"), "Virtual$Ledger");
+    cr_assert_str_eq(json_text_at(pin, "acquired_at.0.function"), "Virtual.sleepInMonitor");
+    cr_assert_eq(json_int_at(pin, "count"), 20);
+    cr_assert_eq(json_int_at(pin, "total_ns"), 203669954);
+    cr_assert_eq(json_int_at(pin, "all_carriers_ns"), 100265126);
+}
+
+Test(fixtures, a_version_1_executor_is_still_starved)
+{
+    const json_t *finding =
+        report_finding(report_json(unpack("v1-java-pool"), NULL), "pool-starvation");
+    cr_assert_eq(json_size_at(finding, "threads"), 3);
+    cr_assert_eq(json_size_at(finding, "victims"), 5);
 }
 
 Test(fixtures, a_new_recording_of_their_program_tells_the_same_story)
