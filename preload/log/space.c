@@ -10,7 +10,7 @@
 enum { FIRST_EXTENT = 16 << 10, MAX_EXTENT = 1 << 20, MAX_MARGIN = 16 << 20 };
 enum { SMALL_RESERVE, LARGE_RESERVE };
 static const uint64_t RESERVE_SIZES[] = {512 << 10, 16 << 20};
-enum { RETRY_NS = 100 * 1000 * 1000 };
+enum { RETRY_NS = 100 * 1000 * 1000, NAP_NS = 200 * 1000, MAX_NAPS = 5000 };
 
 /* A mapped part of the file, from which threads carve pieces. */
 struct extent {
@@ -110,11 +110,31 @@ static struct piece carve_new_extent(uint64_t size)
     return piece;
 }
 
+/* Threads take turns, or a crowd of new ones could use up the host's descriptors between them. The
+ * wait is bounded, in case the one ahead has been stopped. */
+static struct piece extend_in_turn(uint64_t size)
+{
+    static WIPED bool is_extending;
+    struct signal_mask mask = sys_block_signals();
+    bool has_turn = REPLACE(is_extending, false, true);
+    for (int naps = 0; !has_turn && naps < MAX_NAPS; naps++) {
+        sys_sleep(NAP_NS);
+        has_turn = REPLACE(is_extending, false, true);
+    }
+    struct piece piece = carve(OBSERVE(current), size);
+    if (!piece.start)
+        piece = carve_new_extent(size);
+    if (has_turn)
+        PUBLISH(is_extending, false);
+    sys_restore_signals(mask);
+    return piece;
+}
+
 struct piece space_take(uint64_t size)
 {
     struct piece piece = may_retry() ? carve(OBSERVE(current), size) : (struct piece){0};
     if (!piece.start && may_retry())
-        piece = carve_new_extent(size);
+        piece = extend_in_turn(size);
     for (size_t i = COUNT_OF(reserves); !piece.start && i-- > 0;) {
         if (reserves[i].allocated || may_retry())
             piece = carve(&reserves[i], size);
