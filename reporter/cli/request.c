@@ -11,11 +11,8 @@ int request_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    terminal_say("lockprof-report", format, arguments);
     va_end(arguments);
-    struct terminal terminal = terminal_for(stderr);
-    terminal_put(&terminal, STYLE_PLAIN, "lockprof-report: %s", message);
-    terminal_newline(&terminal);
     return STATUS_TROUBLE;
 }
 

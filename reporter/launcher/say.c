@@ -6,9 +6,6 @@ void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    terminal_say("lockprof", format, arguments);
     va_end(arguments);
-    struct terminal terminal = terminal_for(stderr);
-    terminal_put(&terminal, STYLE_PLAIN, "lockprof: %s", message);
-    terminal_newline(&terminal);
 }

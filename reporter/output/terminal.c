@@ -84,6 +84,14 @@ void terminal_newline(const struct terminal *terminal)
     fputc('\n', terminal->file);
 }
 
+void terminal_say(const char *program, const char *format, va_list arguments)
+{
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    struct terminal terminal = terminal_for(stderr);
+    terminal_put(&terminal, STYLE_PLAIN, "%s: %s", program, message);
+    terminal_newline(&terminal);
+}
+
 /* At the last space that fits, unless it parts a number from its unit. */
 static const char *line_end(const char *text, int columns)
 {

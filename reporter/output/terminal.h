@@ -21,6 +21,8 @@ struct terminal terminal_for(FILE *file);
 void terminal_put(const struct terminal *terminal, enum style style, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void terminal_newline(const struct terminal *terminal);
+/* "PROGRAM: ..." as one line on standard error. */
+void terminal_say(const char *program, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
 /* A whole line, wrapped at TERMINAL_COLUMNS with every part indented. */
 void terminal_paragraph(const struct terminal *terminal, enum style style, int indent,
                         const char *format, ...) G_GNUC_PRINTF(4, 5);
