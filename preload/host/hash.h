@@ -15,9 +15,15 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value)
 
 static inline uint64_t hash_text(uint64_t hash, const char *text, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        hash = hash_add(hash, (unsigned char)text[i]);
-    return hash;
+    uint64_t word;
+    size_t done = 0;
+    for (; size - done >= sizeof word; done += sizeof word) {
+        __builtin_memcpy(&word, text + done, sizeof word);
+        hash = hash_add(hash, word);
+    }
+    for (word = size - done; done < size; done++)
+        word = word << 8 | (unsigned char)text[done];
+    return hash_add(hash, word);
 }
 
 /* An index into a table of 1 << bits entries. */

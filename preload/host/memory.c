@@ -66,9 +66,20 @@ void memory_stock_up(void)
     add_arena(STOCK);
 }
 
+static long populate(const void *start, size_t size, int advice)
+{
+    uintptr_t slack = (uintptr_t)start % MEMORY_PAGE;
+    return SYS(SYS_madvise, (uintptr_t)start - slack, slack + size, advice);
+}
+
+void memory_touch(void *start, size_t size)
+{
+    populate(start, size, MADV_POPULATE_WRITE);
+}
+
 bool memory_is_readable(const void *start, size_t size, bool if_unknown)
 {
-    uintptr_t page = (uintptr_t)start & ~(uintptr_t)(MEMORY_PAGE - 1);
-    long result = SYS(SYS_madvise, page, (uintptr_t)start + size - page, MADV_POPULATE_READ);
-    return result == -EPERM || result == -ENOSYS ? if_unknown && page : result == 0;
+    long result = populate(start, size, MADV_POPULATE_READ);
+    bool is_unknown = result == -EPERM || result == -ENOSYS;
+    return is_unknown ? if_unknown && (uintptr_t)start >= MEMORY_PAGE : result == 0;
 }

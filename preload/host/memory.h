@@ -23,6 +23,9 @@ long memory_start(void);
 /* Zeroed, aligned to a cache line and never given back; NULL if there is none. */
 void *memory_take(size_t size);
 
+/* Has the kernel back pages that are about to be used, which is cheaper than a fault for each. */
+void memory_touch(void *start, size_t size);
+
 /* Maps ahead for a time when no system call can be made. */
 void memory_stock_up(void);
 

@@ -2,23 +2,19 @@
 
 #include "host/hash.h"
 #include "host/memory.h"
+#include "host/tiers.h"
 
-enum { TABLE_SIZE = 1 << 17, PROBES = 8, ID_MASK = LOG_MAX_IDS - 1 };
+enum { TABLE_SIZE = 1 << 17, ID_MASK = LOG_MAX_IDS - 1 };
 
 /* The hash's high bits, and the id in place of its low ones, which chose the bucket. */
 static WIPED_TABLE uint64_t table[TABLE_SIZE];
 static WIPED uint32_t last_ids[INTERN_KINDS];
 
-static uint64_t *bucket_of(uint64_t hash)
-{
-    return &table[hash % (TABLE_SIZE / PROBES) * PROBES];
-}
-
 uint32_t intern_find(uint64_t hash)
 {
-    uint64_t *bucket = bucket_of(hash);
-    for (size_t i = 0; i < PROBES; i++) {
-        uint64_t entry = OBSERVE(bucket[i]);
+#pragma GCC unroll 24
+    for (size_t step = 0; step < TIER_PLACES; step++) {
+        uint64_t entry = OBSERVE(*tiers_place(table, TABLE_SIZE, hash, step));
         if ((entry ^ hash) <= ID_MASK || !entry)
             return entry & ID_MASK;
     }
@@ -27,12 +23,13 @@ uint32_t intern_find(uint64_t hash)
 
 void intern_add(uint64_t hash, uint32_t id)
 {
-    uint64_t *bucket = bucket_of(hash), entry = (hash & ~(uint64_t)ID_MASK) | id;
-    for (size_t i = 0; i < PROBES; i++) {
-        if (REPLACE(bucket[i], 0, entry))
+    uint64_t entry = (hash & ~(uint64_t)ID_MASK) | id;
+    for (size_t step = 0; step < TIER_PLACES; step++) {
+        uint64_t *place = tiers_place(table, TABLE_SIZE, hash, step);
+        if (!LOAD(*place) && REPLACE(*place, 0, entry))
             return;
     }
-    PUBLISH(bucket[id % PROBES], entry);
+    PUBLISH(*tiers_victim(table, TABLE_SIZE, hash, id), entry);
 }
 
 uint32_t intern_new_ids(enum intern_kind kind, uint32_t count, uint32_t limit)

@@ -1,8 +1,9 @@
 #include "record/order.h"
 
 #include "host/memory.h"
+#include "host/tiers.h"
 
-enum { ORDER_BITS = 16, PROBES = 8, PAIR_BITS = 13, THREAD_BITS = 24 };
+enum { ORDER_BITS = 16, PAIR_BITS = 13, THREAD_BITS = 24 };
 enum { THREAD_MASK = (1 << THREAD_BITS) - 1, SEVERAL_THREADS = THREAD_MASK };
 /* Two origins with many locks each have more orders than are worth a record, or a lookup. */
 enum { LOOKUPS_PER_PAIR = 4096 };
@@ -14,17 +15,17 @@ static WIPED_TABLE uint16_t pair_lookups[1 << PAIR_BITS];
 static bool is_news(uint64_t print, uint32_t thread)
 {
     uint64_t hash = hash_add(print, 0), tag = hash & ~(uint64_t)THREAD_MASK;
-    uint64_t *bucket = &orders[hash % (COUNT_OF(orders) / PROBES) * PROBES];
     thread %= SEVERAL_THREADS;
-    for (size_t i = 0; i < PROBES; i++) {
-        if (!LOAD(bucket[i]) && REPLACE(bucket[i], 0, tag | thread))
+    for (size_t step = 0; step < TIER_PLACES; step++) {
+        uint64_t *place = tiers_place(orders, COUNT_OF(orders), hash, step);
+        if (!LOAD(*place) && REPLACE(*place, 0, tag | thread))
             return true;
-        uint64_t seen = LOAD(bucket[i]), user = seen ^ tag;
+        uint64_t seen = LOAD(*place), user = seen ^ tag;
         if (user <= THREAD_MASK)
             return user != thread && user != SEVERAL_THREADS &&
-                   REPLACE(bucket[i], seen, tag | SEVERAL_THREADS);
+                   REPLACE(*place, seen, tag | SEVERAL_THREADS);
     }
-    STORE(bucket[(hash >> 20) % PROBES], tag | thread);
+    STORE(*tiers_victim(orders, COUNT_OF(orders), hash, hash >> 20), tag | thread);
     return true;
 }
 

@@ -4,14 +4,15 @@
 #include <time.h>
 
 #include "arch/frames.h"
-#include "host/sys.h"
+#include "host/memory.h"
 #include "stack/decode.h"
 
-enum { PROBES = 16, PROBE_STRIDE = 7 };
+enum { PROBES = 16, FIRST_CAPACITY = 256, ENTRIES_PER_RULE = 4 };
 enum { UNLOCKED, LOCKED, CONTENDED, BROKEN };
 enum { NAP_NS = 10 * 1000 * 1000, MAX_NAPS = 100, SPINS_PER_NAP = 2000 };
 
 struct cached_rule rules[1 << RULES_BITS];
+size_t rules_capacity = FIRST_CAPACITY;
 static uint32_t writer_lock;
 
 /* Gives up in the end: a shorter stack is better than a stuck host. */
@@ -37,15 +38,10 @@ static void unlock(void)
         SYS(SYS_futex, &writer_lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
-static struct cached_rule *probe(uintptr_t address, size_t step)
-{
-    return &rules[(rules_home(address) + step * step * PROBE_STRIDE) % COUNT_OF(rules)];
-}
-
 static bool search(uintptr_t address, struct rule *rule)
 {
     for (size_t step = 0; step < PROBES; step++) {
-        if (rules_read(probe(address, step), address, rule))
+        if (rules_read(rules_probe(address, step), address, rule))
             return true;
     }
     return false;
@@ -55,39 +51,67 @@ static void add(uintptr_t address, struct rule rule)
 {
     static size_t evictions;
     size_t step = 0;
-    while (step < PROBES && probe(address, step)->address)
+    while (step < PROBES && rules_probe(address, step)->address)
         step++;
-    struct cached_rule *cached = probe(address, step < PROBES ? step : evictions++ % PROBES);
+    struct cached_rule *cached = rules_probe(address, step < PROBES ? step : evictions++ % PROBES);
     STORE(cached->address, 0);
     __atomic_store(&cached->rule, &rule, __ATOMIC_RELEASE);
     PUBLISH(cached->address, address);
 }
 
-bool rules_find_elsewhere(uintptr_t address, struct rule *rule)
+/* A reader that misses a rule while it moves goes on to wait for the lock, and looks again. */
+static void grow(void)
+{
+    size_t old_capacity = rules_capacity;
+    memory_touch(rules + old_capacity, old_capacity * sizeof *rules);
+    STORE(rules_capacity, 2 * old_capacity);
+    for (size_t i = 0; i < old_capacity; i++) {
+        struct cached_rule moved = rules[i];
+        if (moved.address && REPLACE(rules[i].address, moved.address, 0))
+            add(moved.address, moved.rule);
+    }
+}
+
+static struct rule learn(uintptr_t address)
+{
+    static size_t learnt;
+    if (++learnt * ENTRIES_PER_RULE > rules_capacity && rules_capacity < COUNT_OF(rules))
+        grow();
+    struct rule rule = decode_rule(address);
+    add(address, rule);
+    return rule;
+}
+
+bool rules_find_elsewhere(uintptr_t address, struct rule *rule, struct signal_mask *mask)
 {
     *rule = (struct rule){0};
     if (search(address, rule))
         return true;
     if (!decode_is_ready() || LOAD(writer_lock) == BROKEN)
         return false;
-    struct signal_mask mask = sys_block_signals();
-    bool locked = lock();
-    if (locked) {
-        if (!search(address, rule))
-            add(address, *rule = decode_rule(address));
-        unlock();
-    }
-    sys_restore_signals(mask);
-    return locked;
+    if (!mask->changed)
+        *mask = sys_block_signals();
+    if (!lock())
+        return false;
+    if (!search(address, rule))
+        *rule = learn(address);
+    unlock();
+    return true;
 }
 
 void rules_forget(uintptr_t start, uintptr_t end)
 {
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+    /* The lock keeps rules from moving past the search. */
+    struct signal_mask mask = sys_block_signals();
+    bool locked = lock();
+    for (size_t i = 0; i < LOAD(rules_capacity); i++) {
         uintptr_t address = LOAD(rules[i].address);
         if (address >= start && address <= end)
             REPLACE(rules[i].address, address, 0);
     }
+    if (locked)
+        unlock();
+    sys_restore_signals(mask);
 }
 
 const char *rules_after_fork(void)

@@ -3,6 +3,7 @@
 
 #include "host/compiler.h"
 #include "host/hash.h"
+#include "host/sys.h"
 #include "stack/rule.h"
 
 enum { RULES_BITS = 16 };
@@ -13,6 +14,8 @@ struct cached_rule {
 };
 
 extern HIDDEN struct cached_rule rules[1 << RULES_BITS];
+/* Only this many are in use, since a page's first touch costs microseconds. A power of two. */
+extern HIDDEN size_t rules_capacity;
 
 INLINE bool rules_read(const struct cached_rule *cached, uintptr_t address, struct rule *rule)
 {
@@ -22,21 +25,21 @@ INLINE bool rules_read(const struct cached_rule *cached, uintptr_t address, stru
     return LOAD(cached->address) == address; /* it was not replaced meanwhile */
 }
 
-/* Code that lies together shares pages of the table, so a small program touches few. */
-INLINE size_t rules_home(uintptr_t address)
+INLINE struct cached_rule *rules_probe(uintptr_t address, size_t step)
 {
-    return (hash_index(address >> 16, RULES_BITS) + (address & 0xffff) / 32) % (1 << RULES_BITS);
+    return &rules[(hash_index(address, RULES_BITS) + step) & (LOAD(rules_capacity) - 1)];
 }
 
-bool rules_find_elsewhere(uintptr_t address, struct rule *rule);
+bool rules_find_elsewhere(uintptr_t address, struct rule *rule, struct signal_mask *mask);
 
-/* False if the rule cannot be had just now. */
-INLINE bool rules_find(uintptr_t address, struct rule *rule)
+/* False if the rule cannot be had just now. One new rule is often followed by more, so signals may
+ * be left blocked: start with `mask` zeroed, and pass it to sys_restore_signals in the end. */
+INLINE bool rules_find(uintptr_t address, struct rule *rule, struct signal_mask *mask)
 {
-    if (LIKELY(rules_read(&rules[rules_home(address)], address, rule)))
+    if (LIKELY(rules_read(rules_probe(address, 0), address, rule)))
         return true;
     struct rule found;
-    bool known = rules_find_elsewhere(address, &found);
+    bool known = rules_find_elsewhere(address, &found, mask);
     *rule = found;
     return known;
 }

@@ -87,17 +87,19 @@ void walk_stack(struct walk *walk, struct bounds *bounds, struct caller caller, 
                             .fp_is_first = true};
     walk->count = walk->read_count = 0;
     walk->used_first_fp = false;
+    struct signal_mask mask = {0};
     for (unsigned steps = 0; steps < 2 * LOG_MAX_FRAMES; steps++) {
         if (cursor.pc < (uintptr_t)__ehdr_start || cursor.pc > (uintptr_t)__etext)
             walk->frames[walk->count++] = cursor.pc;
         if (walk->count == limit)
-            return;
+            break;
         struct rule rule;
-        if (!rules_find(cursor.pc, &rule)) {
+        if (!rules_find(cursor.pc, &rule, &mask)) {
             walk->read_count = WALK_MAX_READS + 1;
-            return;
+            break;
         }
         if (!step(&cursor, rule))
-            return;
+            break;
     }
+    sys_restore_signals(mask);
 }
