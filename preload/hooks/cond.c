@@ -8,20 +8,24 @@
 #define WAIT_HOOK(name, real, call, flags, parameters, arguments)             \
     EXPORT int name parameters                                                \
     {                                                                         \
+        __auto_type function = real;                                          \
+        if (RUNTIME_CALLS_FROM(runtime_core))                                 \
+            return function arguments;                                        \
         struct block block;                                                   \
         condition_begin(&block, CALL_##call, (uintptr_t)condition,            \
                         mutex_name((pthread_mutex_t *)mutex), flags, CALLER); \
-        int result = real arguments;                                          \
+        int result = function arguments;                                      \
         block_end_on_unwinding();                                             \
         condition_end(&block, result != 0);                                   \
         return result;                                                        \
     }
 
-#define WAKE_HOOK(name, real, call, type, count)                         \
-    EXPORT int name(type *condition)                                     \
-    {                                                                    \
-        wake_sleepers((uintptr_t)condition, CALL_##call, count, CALLER); \
-        return real(condition);                                          \
+#define WAKE_HOOK(name, real, call, type, count)                             \
+    EXPORT int name(type *condition)                                         \
+    {                                                                        \
+        if (!RUNTIME_CALLS_FROM(runtime_core))                               \
+            wake_sleepers((uintptr_t)condition, CALL_##call, count, CALLER); \
+        return real(condition);                                              \
     }
 
 #define CLASSIC_HOOKS(layout, at, version)                                                         \

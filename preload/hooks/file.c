@@ -9,8 +9,9 @@
 #include "hooks/hook.h"
 #include "record/descriptor.h"
 
-#define IO_HOOK(type, name, call, parameters, arguments) \
-    BLOCKING_HOOK(type, name, parameters, arguments, BEGIN_IO(call, fd), result < 0)
+#define IO_HOOK(type, name, call, parameters, arguments)                                    \
+    BLOCKING_HOOK_IF(IO_MATTERS(fd), type, name, parameters, arguments, BEGIN_IO(call, fd), \
+                     result < 0)
 /* The same function under its two names. */
 #define LARGE_IO_HOOK(name, name64, call, parameters, arguments) \
     IO_HOOK(ssize_t, name, call, parameters, arguments)          \
@@ -44,18 +45,17 @@ LARGE_IO_HOOK(sendfile, sendfile64, SENDFILE, (int fd, int from, off_t *at, size
 IO_HOOK(ssize_t, copy_file_range, COPY_FILE_RANGE,
         (int from, off64_t *from_at, int fd, off64_t *at, size_t size, unsigned flags),
         (from, from_at, fd, at, size, flags))
-BLOCKING_HOOK(ssize_t, splice,
-              (int from, off64_t *from_at, int fd, off64_t *at, size_t size, unsigned flags),
-              (from, from_at, fd, at, size, flags),
-              BEGIN_IF(!(flags & SPLICE_F_NONBLOCK), BEGIN_IO(SPLICE, fd)), result < 0)
+BLOCKING_HOOK_IF(!(flags & SPLICE_F_NONBLOCK), ssize_t, splice,
+                 (int from, off64_t *from_at, int fd, off64_t *at, size_t size, unsigned flags),
+                 (from, from_at, fd, at, size, flags), BEGIN_IO(SPLICE, fd), result < 0)
 
 IO_HOOK(int, fsync, FSYNC, (int fd), (fd))
 IO_HOOK(int, fdatasync, FDATASYNC, (int fd), (fd))
 IO_HOOK(int, syncfs, SYNCFS, (int fd), (fd))
 IO_HOOK(int, sync_file_range, SYNC_FILE_RANGE, (int fd, off64_t at, off64_t size, unsigned flags),
         (fd, at, size, flags))
-BLOCKING_HOOK(int, msync, (void *start, size_t size, int flags), (start, size, flags),
-              BEGIN_IF(flags &MS_SYNC, BEGIN(MSYNC, 0, 0)), result < 0)
+BLOCKING_HOOK_IF((flags & MS_SYNC) != 0, int, msync, (void *start, size_t size, int flags),
+                 (start, size, flags), BEGIN(MSYNC, 0, 0), result < 0)
 
 EXPORT void sync(void)
 {

@@ -30,6 +30,13 @@ INLINE bool mutex_is_simple(const pthread_mutex_t *mutex)
              LOAD(mutex->__data.__count));
 }
 
+/* Private, recursive and held by that thread. */
+INLINE bool mutex_may_be_reentered(const pthread_mutex_t *mutex, uint32_t tid)
+{
+    return (LOAD(mutex->__data.__kind) & ~MUTEX_ELISION) == PTHREAD_MUTEX_RECURSIVE &&
+           (uint32_t)LOAD(mutex->__data.__owner) == tid;
+}
+
 INLINE bool mutex_looks_taken(const pthread_mutex_t *mutex)
 {
     int word = LOAD(mutex->__data.__lock), kind = LOAD(mutex->__data.__kind);

@@ -13,20 +13,26 @@
 #define EXPORT_AS(function, symbol) __asm__(".symver " #function "," symbol)
 
 /* A hook for a call that only blocks. `begin` is a statement that begins `block`, and `gave_up`
- * may use `result`. */
-#define BLOCKING_HOOK(type, name, parameters, arguments, begin, gave_up) \
-    EXPORT type name parameters                                          \
-    {                                                                    \
-        struct block block;                                              \
-        begin;                                                           \
-        type result = REAL(name) arguments;                              \
-        block_end(&block, gave_up);                                      \
-        return result;                                                   \
+ * may use `result`. Unless the call `matters`, the hook ends in a jump: after a system call, each
+ * return is mispredicted and all that the hook touches is cold. */
+#define BLOCKING_HOOK_IF(matters, type, name, parameters, arguments, begin, gave_up) \
+    EXPORT type(name) parameters                                                     \
+    {                                                                                \
+        __auto_type real = REAL(name);                                               \
+        if (!(matters))                                                              \
+            return real arguments;                                                   \
+        struct block block;                                                          \
+        begin;                                                                       \
+        type result = real arguments;                                                \
+        block_end(&block, gave_up);                                                  \
+        return result;                                                               \
     }
+#define BLOCKING_HOOK(...) BLOCKING_HOOK_IF(true, __VA_ARGS__)
+
+#define IO_MATTERS(fd) block_io_matters(fd, RUNTIME_CALLS_FROM(runtime_io))
 
 #define BEGIN(call, object, flags) block_begin(&block, CALL_##call, object, flags, CALLER)
 #define BEGIN_IO(call, fd) block_begin_io(&block, CALL_##call, fd, CALLER)
-#define BEGIN_IF(may_block, begin) ((may_block) ? (begin) : (void)(block.thread = NULL))
 
 /* A request for a lock, as the slow path needs it. */
 struct lock_call {

@@ -1,4 +1,5 @@
 /* Mutexes. A C11 mutex is a pthread one with other result codes. */
+#include "arch/cache.h"
 #include "hooks/glibc_locks.h"
 #include "hooks/hook.h"
 #include "record/burst.h"
@@ -82,6 +83,8 @@ static OUT_OF_LINE int count_failure(pthread_mutex_t *mutex, enum call call, int
 
 static OUT_OF_LINE int try_slowly(pthread_mutex_t *mutex, enum call call)
 {
+    if (RUNTIME_CALLS_FROM(runtime_core))
+        return try_real(mutex, call);
     struct acquire acquire;
     struct lock_name name = mutex_name(mutex);
     acquire_begin(&acquire, name, call, LOG_HOLD_TRIED, CALLER);
@@ -92,12 +95,26 @@ static OUT_OF_LINE int try_slowly(pthread_mutex_t *mutex, enum call call)
     return result;
 }
 
+/* The cases that are common enough to be spared the slow path. */
+static HOT OUT_OF_LINE int lock_otherwise(pthread_mutex_t *mutex, enum call call)
+{
+    if (RUNTIME_CALLS_FROM(runtime_core))
+        return call_real(mutex, (struct lock_call){.call = call}, false);
+    struct thread *thread = thread_self;
+    struct held *held = held_innermost(thread, (uintptr_t)mutex);
+    if (held && mutex_may_be_reentered(mutex, thread->slot->tid) &&
+        REAL_RESOLVED(pthread_mutex_trylock)(mutex) == 0)
+        return acquire_again(held);
+    return lock_untimed(mutex, call, false);
+}
+
 INLINE int lock(pthread_mutex_t *mutex, enum call call)
 {
+    arch_prefetch_to_write(mutex);
     struct thread *thread = thread_self;
     struct lock known;
     if (UNLIKELY(!mutex_is_simple(mutex) || !acquire_is_quick(thread, (uintptr_t)mutex, 0, &known)))
-        return lock_untimed(mutex, call, false);
+        return lock_otherwise(mutex, call);
     if (UNLIKELY(REAL_RESOLVED(pthread_mutex_trylock)(mutex)))
         return lock_untimed(mutex, call, true);
     return acquire_quickly(thread, known, __builtin_return_address(0), 0);
@@ -105,6 +122,7 @@ INLINE int lock(pthread_mutex_t *mutex, enum call call)
 
 INLINE int try_lock(pthread_mutex_t *mutex, enum call call)
 {
+    arch_prefetch_to_write(mutex);
     struct thread *thread = thread_self;
     struct lock known;
     if (UNLIKELY(!mutex_is_simple(mutex) ||
@@ -119,9 +137,18 @@ INLINE int try_lock(pthread_mutex_t *mutex, enum call call)
 /* Returns whether all is recorded, so that only the real call is left. */
 INLINE bool release_early(pthread_mutex_t *mutex)
 {
-    return LIKELY(release_quickly((uintptr_t)mutex)) ||
-           burst_end_coasting((uintptr_t)mutex, __builtin_return_address(0),
-                              mutex_has_sleepers(mutex));
+    if (LIKELY(release_quickly((uintptr_t)mutex)))
+        return true;
+    struct thread *thread = thread_self;
+    struct held *top = held_innermost(thread, (uintptr_t)mutex);
+    return top && (held_unnest(top) || burst_end_coasting(thread, top, __builtin_return_address(0),
+                                                          mutex_has_sleepers(mutex)));
+}
+
+/* Through a tail call, a runtime's lock can have been taken from what looked like other code. */
+INLINE bool is_runtimes_unlock(void)
+{
+    return RUNTIME_CALLS_FROM(runtime_core) && thread_self->held_top == thread_self->held_floor;
 }
 
 static OUT_OF_LINE int unlock_slowly(pthread_mutex_t *mutex, bool c11)
@@ -137,12 +164,12 @@ static OUT_OF_LINE int unlock_slowly(pthread_mutex_t *mutex, bool c11)
     return result;
 }
 
-EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
+EXPORT HOT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
     return lock(mutex, CALL_PTHREAD_MUTEX_LOCK);
 }
 
-EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
+EXPORT HOT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 {
     return try_lock(mutex, CALL_PTHREAD_MUTEX_TRYLOCK);
 }
@@ -160,9 +187,9 @@ EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
                       CALLER);
 }
 
-EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
+EXPORT HOT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (LIKELY(release_early(mutex)))
+    if (LIKELY(release_early(mutex)) || is_runtimes_unlock())
         return REAL_RESOLVED(pthread_mutex_unlock)(mutex);
     return unlock_slowly(mutex, false);
 }

@@ -32,6 +32,8 @@ EXPORT int daemon(int keep_folder, int keep_streams)
     return result;
 }
 
+#define BEGIN_IF(may_block, begin) ((may_block) ? (begin) : (void)(block.thread = NULL))
+
 /* A host that does not want the status gets the same call, with a place of ours for it. */
 #define WAIT_HOOK(name, call, pid, options, parameters, arguments)             \
     EXPORT pid_t name parameters                                               \

@@ -5,10 +5,10 @@
 
 #include "hooks/hook.h"
 
-BLOCKING_HOOK(unsigned, sleep, (unsigned seconds), (seconds),
-              BEGIN_IF(seconds, BEGIN(SLEEP, 0, LOG_TIMED)), false)
-BLOCKING_HOOK(int, usleep, (useconds_t duration), (duration),
-              BEGIN_IF(duration, BEGIN(USLEEP, 0, LOG_TIMED)), false)
+BLOCKING_HOOK_IF(seconds, unsigned, sleep, (unsigned seconds), (seconds),
+                 BEGIN(SLEEP, 0, LOG_TIMED), false)
+BLOCKING_HOOK_IF(duration, int, usleep, (useconds_t duration), (duration),
+                 BEGIN(USLEEP, 0, LOG_TIMED), false)
 BLOCKING_HOOK(int, pause, (void), (), BEGIN(PAUSE, 0, 0), false)
 BLOCKING_HOOK(int, sigsuspend, (const sigset_t *mask), (mask), BEGIN(SIGSUSPEND, 0, 0), false)
 BLOCKING_HOOK(int, sigwait, (const sigset_t *set, int *signal), (set, signal), BEGIN(SIGWAIT, 0, 0),

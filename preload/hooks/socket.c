@@ -5,9 +5,9 @@
 #include "hooks/hook.h"
 #include "record/descriptor.h"
 
-#define SOCKET_HOOK(type, name, call, parameters, arguments) \
-    BLOCKING_HOOK(type, name, parameters, arguments,         \
-                  BEGIN_IF(!(flags & MSG_DONTWAIT), BEGIN_IO(call, fd)), result < 0)
+#define SOCKET_HOOK(type, name, call, parameters, arguments)                                       \
+    BLOCKING_HOOK_IF(!(flags & MSG_DONTWAIT) && IO_MATTERS(fd), type, name, parameters, arguments, \
+                     BEGIN_IO(call, fd), result < 0)
 
 SOCKET_HOOK(ssize_t, recv, RECV, (int fd, void *buffer, size_t size, int flags),
             (fd, buffer, size, flags))
@@ -62,19 +62,15 @@ BLOCKING_HOOK(int, accept4, (int fd, __SOCKADDR_ARG from, socklen_t *length, int
 
 #define BEGIN_LOOKUP(call, host) block_begin_lookup(&block, CALL_##call, host, CALLER)
 
-BLOCKING_HOOK(int, getaddrinfo,
-              (const char *host, const char *service, const struct addrinfo *hints,
-               struct addrinfo **found),
-              (host, service, hints, found),
-              BEGIN_IF(host && !(hints && hints->ai_flags & AI_NUMERICHOST),
-                       BEGIN_LOOKUP(GETADDRINFO, host)),
-              result != 0)
-BLOCKING_HOOK(int, getnameinfo,
-              (const struct sockaddr *address, socklen_t size, char *host, socklen_t host_size,
-               char *service, socklen_t service_size, int flags),
-              (address, size, host, host_size, service, service_size, flags),
-              BEGIN_IF(host && !(flags & NI_NUMERICHOST), BEGIN_LOOKUP(GETNAMEINFO, NULL)),
-              result != 0)
+BLOCKING_HOOK_IF(host && !(hints && hints->ai_flags & AI_NUMERICHOST), int, getaddrinfo,
+                 (const char *host, const char *service, const struct addrinfo *hints,
+                  struct addrinfo **found),
+                 (host, service, hints, found), BEGIN_LOOKUP(GETADDRINFO, host), result != 0)
+BLOCKING_HOOK_IF(host && !(flags & NI_NUMERICHOST), int, getnameinfo,
+                 (const struct sockaddr *address, socklen_t size, char *host, socklen_t host_size,
+                  char *service, socklen_t service_size, int flags),
+                 (address, size, host, host_size, service, service_size, flags),
+                 BEGIN_LOOKUP(GETNAMEINFO, NULL), result != 0)
 BLOCKING_HOOK(struct hostent *, gethostbyname, (const char *host), (host),
               BEGIN_LOOKUP(GETHOSTBYNAME, host), !result)
 BLOCKING_HOOK(int, gethostbyname_r,

@@ -37,17 +37,9 @@ static bool is_flushed(const FILE *stream)
     return LOAD(stream->_IO_write_ptr) <= LOAD(stream->_IO_write_base);
 }
 
-#define STREAM_HOOK(type, name, call, parameters, arguments, is_buffered) \
-    EXPORT type(name) parameters                                          \
-    {                                                                     \
-        if ((is_buffered) || fd_of(stream) < 0)                           \
-            return REAL(name) arguments;                                  \
-        struct block block;                                               \
-        BEGIN_IO(call, fd_of(stream));                                    \
-        type result = REAL(name) arguments;                               \
-        block_end(&block, false);                                         \
-        return result;                                                    \
-    }
+#define STREAM_HOOK(type, name, call, parameters, arguments, is_buffered)                     \
+    BLOCKING_HOOK_IF(!(is_buffered) && fd_of(stream) >= 0, type, name, parameters, arguments, \
+                     BEGIN_IO(call, fd_of(stream)), false)
 
 #define STREAM_HOOKS(locking)                                                                    \
     STREAM_HOOK(size_t, fread##locking, FREAD,                                                   \
@@ -95,16 +87,12 @@ STREAM_HOOK(ssize_t, getdelim, GETDELIM, (char **line, size_t *size, int delimit
             (line, size, delimiter, stream), !line || !size || has_line(stream, delimiter))
 
 /* What an optimised program calls for getline. */
-EXPORT ssize_t __getdelim(char **line, size_t *size, int delimiter, FILE *stream)
-{
-    struct block block;
-    BEGIN_IF(line && size && !has_line(stream, delimiter) && fd_of(stream) >= 0,
-             block_begin_io(&block, delimiter == '\n' ? CALL_GETLINE : CALL_GETDELIM, fd_of(stream),
-                            CALLER));
-    ssize_t result = REAL(__getdelim)(line, size, delimiter, stream);
-    block_end(&block, false);
-    return result;
-}
+BLOCKING_HOOK_IF(line &&size && !has_line(stream, delimiter) && fd_of(stream) >= 0, ssize_t,
+                 __getdelim, (char **line, size_t *size, int delimiter, FILE *stream),
+                 (line, size, delimiter, stream),
+                 block_begin_io(&block, delimiter == '\n' ? CALL_GETLINE : CALL_GETDELIM,
+                                fd_of(stream), CALLER),
+                 false)
 
 static bool end_open(struct block *block, const char *path, const FILE *stream)
 {

@@ -6,6 +6,10 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
+/* What every recorded call runs or reads lies together. A real program evicts it between calls, and
+ * each further page is then a miss in the TLB. */
+#define HOT __attribute__((hot))
+#define HOT_DATA __attribute__((section(".data.hot")))
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -10,7 +10,7 @@
 #define PREFIX "LOCKPROF_"
 #define SPACE " \t\r\n"
 
-struct settings settings = {.max_size = 1 << 30, .min_block_ns = 100000, .jvm = 1};
+HOT_DATA struct settings settings = {.max_size = 1 << 30, .min_block_ns = 100000, .jvm = 1};
 
 struct unit {
     const char *name;

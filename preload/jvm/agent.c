@@ -35,6 +35,8 @@ void agent_expect(void)
 static void give_up(void)
 {
     STORE(runtime, &UNKNOWN_JVM);
+    STORE(runtime_core.size, 0);
+    STORE(runtime_io.size, 0);
     if (jvm.tools)
         (*jvm.tools)->DisposeEnvironment(jvm.tools);
 }

@@ -1,5 +1,7 @@
 #include "jvm/java_events.h"
 
+#include <errno.h>
+
 #include "jvm/budget.h"
 #include "jvm/contests.h"
 #include "record/activity.h"
@@ -103,20 +105,33 @@ static void tally_short_block(struct thread *thread, struct java_thread *self,
     event_block(thread, block, end_ns, &(struct waker){0});
 }
 
-void java_events_block(struct thread *thread, struct java_thread *self, struct log_activity block,
-                       uint64_t end_ns, uintptr_t place)
+static struct idle_place *idle_like(struct java_thread *self, const struct log_activity *block)
 {
-    uint64_t duration_ns = run_elapsed_ns(block.since_ns, end_ns);
-    if (place && place == self->idle.place && duration_ns < SAME_IDLE_STACK_NS) {
-        block.stack = self->idle.stack;
-        event_block(thread, &block, end_ns, &(struct waker){0});
-        return;
-    }
-    if (!event_is_long(duration_ns)) {
-        tally_short_block(thread, self, &block, end_ns);
-    } else if (log_long_block(thread, self, &block, end_ns) && place && block.stack) {
-        self->idle.place = place;
-        self->idle.stack = block.stack;
+    return &self->idle[block->flags & LOG_TIMED ? 1 : 0];
+}
+
+static OUT_OF_LINE void log_with_new_stack(struct thread *thread, struct java_thread *self,
+                                           struct log_activity *block, uint64_t end_ns,
+                                           uintptr_t place)
+{
+    int host_errno = errno;
+    if (!event_is_long(run_elapsed_ns(block->since_ns, end_ns)))
+        tally_short_block(thread, self, block, end_ns);
+    else if (log_long_block(thread, self, block, end_ns) && place && block->stack)
+        *idle_like(self, block) = (struct idle_place){place, block->stack};
+    errno = host_errno;
+}
+
+HOT void java_events_block(struct thread *thread, struct java_thread *self,
+                           struct log_activity *block, uint64_t end_ns, uintptr_t place)
+{
+    const struct idle_place *idle = idle_like(self, block);
+    if (place && place == idle->place &&
+        run_elapsed_ns(block->since_ns, end_ns) < SAME_IDLE_STACK_NS) {
+        block->stack = idle->stack;
+        event_block(thread, block, end_ns, &(struct waker){0});
+    } else {
+        log_with_new_stack(thread, self, block, end_ns, place);
     }
 }
 
@@ -164,20 +179,20 @@ void java_events_cancel(struct thread *thread, struct java_thread *self)
     activity_hide(thread);
 }
 
-void java_events_begin(struct thread *thread, struct java_thread *self,
-                       struct log_activity activity, struct caller caller)
+HOT void java_events_begin(struct thread *thread, struct java_thread *self,
+                           const struct log_activity *activity, struct caller caller)
 {
     /* In case the JVM did not report the end of the last. */
     java_events_cancel(thread, self);
     self->asleep_ns = run_now_ns();
-    activity.since_ns = activity.since_ns ? activity.since_ns : self->asleep_ns;
-    self->activity = activity;
-    if (is_wait(&activity))
-        contests_join(activity.lock, activity.origin, self->asleep_ns);
-    activity_show(thread, &activity, caller);
+    self->activity = *activity;
+    self->activity.since_ns = activity->since_ns ? activity->since_ns : self->asleep_ns;
+    if (is_wait(activity))
+        contests_join(activity->lock, activity->origin, self->asleep_ns);
+    activity_show(thread, &self->activity, caller);
 }
 
-void java_events_end(struct thread *thread, struct java_thread *self, bool gave_up)
+HOT void java_events_end(struct thread *thread, struct java_thread *self, bool gave_up)
 {
     uint64_t end_ns = run_now_ns();
     struct log_activity activity = self->activity;
@@ -186,7 +201,7 @@ void java_events_end(struct thread *thread, struct java_thread *self, bool gave_
     activity.flags |= gave_up ? LOG_GAVE_UP : 0;
     if (!is_wait(&activity)) {
         uintptr_t place = activity.flags & LOG_IDLE ? activity.flags & ~LOG_GAVE_UP : 0;
-        java_events_block(thread, self, activity, end_ns, place);
+        java_events_block(thread, self, &activity, end_ns, place);
         return;
     }
     end_wait(thread, self->id, &activity, end_ns);

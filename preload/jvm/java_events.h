@@ -8,7 +8,7 @@
 
 /* Shows the call in the thread's slot. `since_ns` is set here if it is 0. */
 void java_events_begin(struct thread *thread, struct java_thread *self,
-                       struct log_activity activity, struct caller caller);
+                       const struct log_activity *activity, struct caller caller);
 /* Forgets it. */
 void java_events_cancel(struct thread *thread, struct java_thread *self);
 void java_events_end(struct thread *thread, struct java_thread *self, bool gave_up);
@@ -19,7 +19,7 @@ void java_events_begin_virtual(JNIEnv *jni, jthread object, struct log_activity 
 void java_events_end_virtual(struct thread *thread, struct java_thread *waiter, bool gave_up);
 
 /* A finished block. `place` tells apart the idle calls of one thread, and is 0 for others. */
-void java_events_block(struct thread *thread, struct java_thread *self, struct log_activity block,
+void java_events_block(struct thread *thread, struct java_thread *self, struct log_activity *block,
                        uint64_t end_ns, uintptr_t place);
 
 /* Completes a call with what its stack shows. */

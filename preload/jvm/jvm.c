@@ -2,7 +2,7 @@
 
 enum { SCOPE_REFERENCES = 256 };
 
-struct jvm jvm;
+HOT_DATA struct jvm jvm;
 
 struct scope scope_open(JNIEnv *jni)
 {

@@ -8,12 +8,13 @@
 static struct library {
     const char *name;
     enum runtime_role role;
-    uintptr_t start, size;
+    struct runtime_code *shortcut;
+    struct runtime_code code;
 } libraries[] = {
-    {.name = "libjvm.so", RUNTIME_OWN},
+    {.name = "libjvm.so", RUNTIME_OWN, &runtime_core},
     /* These make system calls only inside native methods, where the JVM may be asked for a stack.
      */
-    {.name = "libnio.so", RUNTIME_LIBRARY},
+    {.name = "libnio.so", RUNTIME_LIBRARY, &runtime_io},
     {.name = "libjava.so", RUNTIME_LIBRARY},
     {.name = "libnet.so", RUNTIME_LIBRARY},
     {.name = "libjli.so", RUNTIME_OWN},
@@ -26,6 +27,12 @@ static struct library {
     {.name = "liblockprof.so", RUNTIME_OWN},
 };
 
+static void locate(struct runtime_code *code, const struct dl_find_object *module)
+{
+    STORE(code->start, (uintptr_t)module->dlfo_map_start);
+    PUBLISH(code->size, (uintptr_t)module->dlfo_map_end - (uintptr_t)module->dlfo_map_start);
+}
+
 static OUT_OF_LINE enum runtime_role learn(uintptr_t address)
 {
     struct dl_find_object module;
@@ -34,11 +41,12 @@ static OUT_OF_LINE enum runtime_role learn(uintptr_t address)
     const char *slash = strrchr(module.dlfo_link_map->l_name, '/');
     for (struct library *each = libraries; slash && each < libraries + COUNT_OF(libraries);
          each++) {
-        if (!LOAD(each->size) && strcmp(slash + 1, each->name) == 0) {
-            STORE(each->start, (uintptr_t)module.dlfo_map_start);
-            PUBLISH(each->size, (uintptr_t)module.dlfo_map_end - each->start);
+        if (!LOAD(each->code.size) && strcmp(slash + 1, each->name) == 0) {
+            locate(&each->code, &module);
+            if (each->shortcut)
+                locate(each->shortcut, &module);
         }
-        if (OBSERVE(each->size) && each->start == (uintptr_t)module.dlfo_map_start)
+        if (runtime_code_has(&each->code, address))
             return each->role;
     }
     return RUNTIME_NONE;
@@ -47,8 +55,7 @@ static OUT_OF_LINE enum runtime_role learn(uintptr_t address)
 enum runtime_role libraries_role_of(uintptr_t address)
 {
     for (const struct library *each = libraries; each < libraries + COUNT_OF(libraries); each++) {
-        uintptr_t size = OBSERVE(each->size);
-        if (address - LOAD(each->start) < size)
+        if (runtime_code_has(&each->code, address))
             return each->role;
     }
     return learn(address);

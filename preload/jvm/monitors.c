@@ -39,7 +39,7 @@ void JNICALL monitors_on_enter(jvmtiEnv *tools, JNIEnv *jni, jthread current, jo
     } else {
         wait.flags = on_carrier ? LOG_CARRIER : 0;
         threads_set_monitor(jni, self, monitor);
-        java_events_begin(thread, self, wait, CALLER);
+        java_events_begin(thread, self, &wait, CALLER);
         if (on_carrier)
             sightings_of_own_pin(thread, self, current);
     }
@@ -97,7 +97,7 @@ static void begin_wait(struct thread *thread, struct java_thread *self, jthread 
         contests_release(thread, lock.key, (struct holder){self->id, 0, block.stack, 0},
                          run_now_ns());
     }
-    java_events_begin(thread, self, block, caller);
+    java_events_begin(thread, self, &block, caller);
     if (flags & LOG_CARRIER)
         sightings_of_own_pin(thread, self, current);
 }

@@ -56,29 +56,34 @@ static struct park begin_park(struct thread *thread, struct java_thread *self, u
                 .call = lock.call, .flags = self->queue ? LOG_BUSY : 0, .object = lock.key};
     }
     activity.flags |= flags;
-    java_events_begin(thread, self, activity, caller);
+    java_events_begin(thread, self, &activity, caller);
     bool is_mounted = self->is_carrier && threads_java_id(jni, park.current) != self->java_id;
     if (is_mounted && !sightings_of_own_pin(thread, self, park.current))
         java_events_cancel(thread, self);
     return park;
 }
 
-static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time)
+static HOT void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time)
 {
     struct java_thread *self;
     struct thread *thread = threads_enter(jni, &self);
-    struct park park = {0};
-    if (thread) {
-        park = begin_park(thread, self, is_absolute || time ? LOG_TIMED : 0, CALLER);
-        thread_leave(thread);
+    if (!thread) {
+        real.park(jni, unsafe, is_absolute, time);
+        return;
     }
-    bool listens = thread && wants_waker(self->activity.call);
+    struct park park = begin_park(thread, self, is_absolute || time ? LOG_TIMED : 0, CALLER);
+    thread_leave(thread);
+    bool listens = wants_waker(self->activity.call);
     if (listens)
         FETCH_ADD(*listeners_like(self->java_id), 1);
+    struct thread_lines lines = thread_lines_of(thread);
     real.park(jni, unsafe, is_absolute, time);
+    __builtin_prefetch(self);
+    __builtin_prefetch(&self->activity);
+    thread_warm_up(lines);
     if (listens)
         FETCH_ADD(*listeners_like(self->java_id), -1);
-    if (!thread || !thread_reenter(thread))
+    if (!thread_reenter(thread))
         return;
     struct log_activity ended = self->activity;
     bool timed_out = time && !is_absolute && self->waker.time_ns < self->asleep_ns &&
@@ -104,7 +109,7 @@ static void note_wake(struct thread *thread, const struct java_thread *self, jlo
             now_ns);
 }
 
-static void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
+static HOT void JNICALL unpark(JNIEnv *jni, jobject unsafe, jthread target)
 {
     struct java_thread *self;
     jlong java_id = target && OBSERVE(jvm.is_live) ? threads_java_id(jni, target) : 0;
@@ -126,7 +131,7 @@ static void JNICALL sleep_for(JNIEnv *jni, jclass class, jlong time)
     if (thread) {
         struct log_activity block = {.call = CALL_THREAD_SLEEP,
                                      .flags = LOG_TIMED | (self->queue ? LOG_BUSY : 0)};
-        java_events_begin(thread, self, block, CALLER);
+        java_events_begin(thread, self, &block, CALLER);
         thread_leave(thread);
     }
     real.sleep(jni, class, time);

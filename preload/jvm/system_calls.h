@@ -4,5 +4,5 @@
 #include "record/block.h"
 
 /* For struct runtime. */
-void system_calls_end(const struct block *block, uint64_t end_ns, bool counts);
+void system_calls_end(struct block *block, uint64_t end_ns, bool counts);
 void system_calls_note_refusal(const struct block *block);

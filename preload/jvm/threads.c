@@ -19,7 +19,7 @@ static struct bucket {
 static uint64_t ended_ids[4096];
 
 static struct java_thread *newest;
-static __thread struct java_thread *own;
+__thread struct java_thread *threads_own;
 /* After the JVM has reported its end, a thread still enters its own monitor. */
 static __thread bool has_left;
 
@@ -121,7 +121,7 @@ struct java_peer threads_peek(jlong java_id)
     return peer;
 }
 
-jlong threads_java_id(JNIEnv *jni, jthread object)
+HOT jlong threads_java_id(JNIEnv *jni, jthread object)
 {
     return JNI(GetLongField, object, jvm.thread_id);
 }
@@ -242,7 +242,7 @@ void threads_hide_own(void)
     thread_leave(thread);
 }
 
-static struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
+static OUT_OF_LINE struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
 {
     jthread object;
     struct java_thread *self = JVMTI(GetCurrentThread, &object) && object
@@ -258,6 +258,8 @@ static struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
     self->handle = thread->slot->handle;
     self->pinning = (struct java_holds *)(self + 1);
     self->is_carrier = work.is_carrier;
+    if (work.is_carrier)
+        STORE(runtime_wants_refusals, true);
     self->shown = &thread->slot->activity;
     self->worker_state = objects_field(jni, work.worker, "state", 'I');
     self->worker = self->worker_state ? JNI(NewGlobalRef, work.worker) : NULL;
@@ -267,24 +269,19 @@ static struct java_thread *adopt(JNIEnv *jni, struct thread *thread)
     return self;
 }
 
-struct thread *threads_enter(JNIEnv *jni, struct java_thread **self)
+HOT struct thread *threads_enter(JNIEnv *jni, struct java_thread **self)
 {
     struct thread *thread = OBSERVE(jvm.is_live) ? thread_enter() : NULL;
-    if (thread && UNLIKELY(!own) && jni && !has_left) {
+    if (thread && UNLIKELY(!threads_own) && jni && !has_left) {
         struct scope scope = scope_open(jni);
-        own = adopt(jni, thread);
+        threads_own = adopt(jni, thread);
         scope_close(jni, scope);
     }
-    *self = own;
-    if (!thread || LIKELY(own))
+    *self = threads_own;
+    if (!thread || LIKELY(threads_own))
         return thread;
     thread_leave(thread);
     return NULL;
-}
-
-struct java_thread *threads_self(void)
-{
-    return own;
 }
 
 jthread threads_current(const struct java_thread *self)
@@ -321,9 +318,10 @@ void JNICALL threads_on_end(jvmtiEnv *tools, JNIEnv *jni, jthread object)
 {
     (void)tools, (void)jni, (void)object;
     has_left = true;
-    if (!own)
+    if (!threads_own)
         return;
-    STORE(ended_ids[own->java_id % COUNT_OF(ended_ids)], (uint64_t)own->java_id << 32 | own->id);
-    threads_end(own);
-    own = NULL;
+    STORE(ended_ids[threads_own->java_id % COUNT_OF(ended_ids)],
+          (uint64_t)threads_own->java_id << 32 | threads_own->id);
+    threads_end(threads_own);
+    threads_own = NULL;
 }

@@ -14,6 +14,17 @@ struct java_thread {
     bool is_carrier;
     bool has_ended;
 
+    /* For a worker of a ThreadPoolExecutor, which is locked while it runs a task. */
+    jobject worker;
+    jfieldID worker_state;
+    uint64_t queue;
+
+    /* Where it last waited for work, without a timeout and with one. */
+    struct idle_place {
+        uintptr_t place;
+        uint32_t stack;
+    } idle[2];
+
     /* What the recorder shows for it; for a virtual thread, `activity` itself. */
     const struct log_activity *shown;
     struct log_activity activity; /* its park, sleep or monitor call */
@@ -22,11 +33,6 @@ struct java_thread {
     jlong joined;               /* in Thread.join, the other thread */
     struct java_holds *pinning; /* a carrier's: the monitors held in a call with LOG_CARRIER */
     jweak monitor; /* the last that it had to wait for; whoever swaps it out owns the reference */
-
-    /* For a worker of a ThreadPoolExecutor, which is locked while it runs a task. */
-    jobject worker;
-    jfieldID worker_state;
-    uint64_t queue;
 
     /* The last call on a socket that would have blocked, which a pinned park may be waiting for. */
     struct {
@@ -40,12 +46,6 @@ struct java_thread {
         uint64_t lock, since_ns;
         uint32_t first;
     } request;
-    /* Where it last waited for work. */
-    struct {
-        uintptr_t place;
-        uint32_t stack;
-    } idle;
-
     /* The watchdog's own. */
     uint64_t sighted_ns;  /* the `since_ns` of the call that it was last seen in */
     uint64_t holder_news; /* a hash of what was last written about its lock's holder */
@@ -62,8 +62,8 @@ struct java_peer {
 /* Enters the recorder for a call that Java code made. Returns NULL if it is not to be recorded;
  * else leave with thread_finish. `jni` may be NULL, and then a new thread is not adopted. */
 struct thread *threads_enter(JNIEnv *jni, struct java_thread **self);
-/* NULL if the calling thread has not been adopted. */
-struct java_thread *threads_self(void);
+/* The calling thread; NULL if it has not been adopted. */
+extern HIDDEN __thread struct java_thread *threads_own;
 
 /* The virtual thread that `self` carries, or its own object. */
 jthread threads_current(const struct java_thread *self);

@@ -18,7 +18,7 @@
 enum { FILE_FLAGS = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NOCTTY | O_NONBLOCK };
 enum { HEADER_PATIENCE_MS = 200 };
 
-struct run run;
+HOT_DATA struct run run;
 static char log_path[PATH_MAX];
 static char variable[PATH_MAX] = LOG_RUN_VARIABLE "=";
 /* A program that is given this makes one failing call to open, and no other. */

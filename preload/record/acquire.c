@@ -108,6 +108,16 @@ static void reenter(struct thread *thread, struct held *held)
     tally_add(thread, LOG_TALLY_REENTRY, held->origin, 0, 0, 1);
 }
 
+int acquire_again(struct held *held)
+{
+    struct thread *thread = thread_enter_known();
+    if (thread) {
+        reenter(thread, held);
+        thread_leave(thread);
+    }
+    return 0;
+}
+
 /* `now_ns` is 0 if the clock has not been read. */
 static void hold(struct acquire *acquire, uint64_t now_ns)
 {

@@ -46,6 +46,9 @@ INLINE int acquire_quickly(struct thread *thread, struct lock lock, const void *
     return 0;
 }
 
+/* After the real call has let the thread take again what it holds. Returns 0. */
+int acquire_again(struct held *held);
+
 struct acquire {
     struct thread *thread; /* NULL if it is not being recorded */
     struct caller caller;

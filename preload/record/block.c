@@ -9,8 +9,8 @@
 #include "record/held.h"
 #include "record/wake.h"
 
-void block_begin(struct block *block, enum call call, uint64_t object, unsigned flags,
-                 struct caller caller)
+HOT void block_begin(struct block *block, enum call call, uint64_t object, unsigned flags,
+                     struct caller caller)
 {
     struct thread *thread = block_enter(block, call, object, flags, caller);
     if (!thread)
@@ -21,7 +21,7 @@ void block_begin(struct block *block, enum call call, uint64_t object, unsigned 
     thread_leave(thread);
 }
 
-void block_begin_io(struct block *block, enum call call, int fd, struct caller caller)
+HOT void block_begin_io(struct block *block, enum call call, int fd, struct caller caller)
 {
     struct thread *thread = block_enter(block, call, 0, 0, caller);
     if (!thread)
@@ -32,8 +32,7 @@ void block_begin_io(struct block *block, enum call call, int fd, struct caller c
     block->file = descriptor.file;
     block->needs_blocking_fd = true;
     block->activity.peer = descriptor.peer;
-    /* A call that cannot block is still timed, in case that knowledge is out of date. A runtime
-     * opens and closes all its descriptors in sight. */
+    /* A call that cannot block is still timed, in case that knowledge is out of date. */
     if (descriptor.may_block)
         block_show(block);
     else if (!block->is_runtimes)
@@ -107,7 +106,9 @@ static struct descriptor descriptor_of(const struct block *block)
 static OUT_OF_LINE bool complete(struct block *block)
 {
     struct thread *thread = block->thread;
-    if (block->fd >= 0) {
+    /* A runtime changes its descriptors in sight, and a listening socket has no peer to learn. */
+    bool is_settled = block->is_runtimes && event_family(block->activity.call) == FAMILY_ACCEPT;
+    if (block->fd >= 0 && !is_settled) {
         struct descriptor descriptor = descriptor_of(block);
         if (block->needs_blocking_fd && !descriptor.may_block)
             return false;
@@ -121,7 +122,7 @@ static OUT_OF_LINE bool complete(struct block *block)
     return true;
 }
 
-void block_finish(struct block *block, bool gave_up)
+HOT void block_finish(struct block *block, bool gave_up)
 {
     struct thread *thread = block->thread;
     if (!thread)

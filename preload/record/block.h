@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "record/activity.h"
+#include "record/descriptor.h"
 #include "record/locks.h"
 
 struct block {
@@ -24,6 +25,16 @@ struct block {
 void block_begin(struct block *block, enum call call, uint64_t object, unsigned flags,
                  struct caller caller);
 void block_begin_io(struct block *block, enum call call, int fd, struct caller caller);
+/* False for a call that block_begin_io would leave alone: a runtime opens and closes all its
+ * descriptors in sight, so one that is known not to block cannot. */
+INLINE bool block_io_matters(int fd, bool is_runtimes)
+{
+    if (LIKELY(!is_runtimes) || LOAD(runtime_wants_refusals))
+        return true;
+    union descriptor_entry entry = descriptor_cached(fd);
+    return !entry.known || entry.may_block;
+}
+
 void block_begin_connect(struct block *block, int fd, const struct sockaddr *address,
                          socklen_t size, struct caller caller);
 /* The peer has to be found beforehand, which is worth it only if there is data to write. */

@@ -29,15 +29,13 @@ INLINE bool burst_begin_coasting(struct thread *thread, struct held *held, uint3
     return true;
 }
 
-/* `has_sleepers` is the mutex's own word on whether anyone went to sleep during this hold. */
-INLINE bool burst_end_coasting(uintptr_t address, const void *site, bool has_sleepers)
+/* For the innermost hold. `has_sleepers` is the mutex's own word on whether anyone went to sleep
+ * during it. */
+INLINE bool burst_end_coasting(struct thread *thread, struct held *top, const void *site,
+                               bool has_sleepers)
 {
-    struct thread *thread = thread_self;
     struct coast *coast = &thread->coast;
-    if (!coast->holds_left || thread->held_top == thread->held_floor)
-        return false;
-    struct held *top = thread->held_top - 1;
-    if (top->lock != address || (top->flags & HELD_NEEDS_CARE) != HELD_COASTING)
+    if (!coast->holds_left || (top->flags & HELD_NEEDS_CARE) != HELD_COASTING)
         return false;
     if (has_sleepers) {
         top->flags |= HELD_FOUGHT;

@@ -8,6 +8,9 @@ enum { LEVEL_SHIFT = LOG_COUNTDOWN_BITS, LEVEL_MASK = 15, MAX_LEVEL = LOG_COUNTD
  * with its slot, so that starting threads earns none. A sample's cost is that in a real server,
  * where it finds the caches cold. */
 enum { SAMPLE_COST_NS = 400, TIME_PER_CREDIT = 100, MAX_CREDIT_NS = 4000 * SAMPLE_COST_NS };
+/* Once an origin is sampled anyway, far fewer samples say as much, so each is charged for up to
+ * 2^this of the holds that it stands for. No hold is charged more than if all were timed. */
+enum { MAX_SURCHARGE_BITS = 3 };
 /* An origin that is timed this rarely is not what the thread's credit goes on. */
 enum { CLOCK_SHIFT = 10, RARE_GAP = 10 * 1000 * 1000 >> CLOCK_SHIFT };
 
@@ -47,9 +50,10 @@ bool counter_grow(struct thread *thread, uint32_t index)
     return true;
 }
 
-static void spend(struct thread *thread, uint64_t now_ns)
+static void spend(struct thread *thread, unsigned level, uint64_t now_ns)
 {
-    int64_t credit_ns = thread->credit_ns - SAMPLE_COST_NS +
+    int64_t cost_ns = SAMPLE_COST_NS << (level < MAX_SURCHARGE_BITS ? level : MAX_SURCHARGE_BITS);
+    int64_t credit_ns = thread->credit_ns - cost_ns +
                         (int64_t)(run_elapsed_ns(thread->credited_ns, now_ns) / TIME_PER_CREDIT);
     credit_ns = credit_ns < -MAX_CREDIT_NS / 8 ? -MAX_CREDIT_NS / 8 : credit_ns;
     thread->credit_ns = credit_ns < MAX_CREDIT_NS ? credit_ns : MAX_CREDIT_NS;
@@ -61,7 +65,7 @@ static unsigned next_level(struct thread *thread, uint32_t origin, unsigned leve
     uint32_t *sampled_at = &thread->sampled_at[origin % SAMPLE_CLOCKS];
     uint32_t gap = (uint32_t)(now_ns >> CLOCK_SHIFT) - *sampled_at;
     *sampled_at += gap;
-    spend(thread, now_ns);
+    spend(thread, level, now_ns);
     if (settings.trace || thread->credit_ns > MAX_CREDIT_NS / 2)
         return level / 2;
     if (gap >= RARE_GAP)

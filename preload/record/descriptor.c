@@ -10,30 +10,7 @@
 #include "host/sys.h"
 #include "log/intern.h"
 
-enum { TABLE_BITS = 16, INODE_BITS = 22 };
-
-union entry {
-    struct {
-        uint64_t known : 1, may_block : 1, named : 1;
-        uint64_t high_fd : 31 - TABLE_BITS;
-        uint64_t inode : INODE_BITS;
-        uint64_t peer : 24;
-    };
-    uint64_t word;
-};
-
-static WIPED_TABLE uint64_t table[1 << TABLE_BITS];
-
-static uint64_t *place_of(int fd)
-{
-    return &table[(unsigned)fd % COUNT_OF(table)];
-}
-
-static union entry cached(int fd)
-{
-    union entry entry = {.word = LOAD(*place_of(fd))};
-    return entry.high_fd == (unsigned)fd >> TABLE_BITS ? entry : (union entry){.word = 0};
-}
+WIPED_TABLE uint64_t descriptors[1 << DESCRIPTOR_BITS];
 
 static void format_internet(char *text, size_t size, int family, const void *address, uint16_t port)
 {
@@ -84,23 +61,24 @@ static OUT_OF_LINE uint32_t name_file(struct thread *thread, int fd)
     return path[0] == '/' ? intern_text(&thread->writer, path) : 0;
 }
 
-static OUT_OF_LINE union entry examine(struct thread *thread, int fd, bool with_peer)
+union descriptor_entry descriptor_examine(struct thread *thread, int fd, bool with_peer)
 {
-    union entry old = cached(fd);
+    union descriptor_entry old = descriptor_cached(fd);
     struct stat status = {0};
     long result = SYS(SYS_fstat, fd, &status);
     if (result == -EPERM) /* the kernel cannot be asked */
-        return old.known ? old : (union entry){.may_block = true};
+        return old.known ? old : (union descriptor_entry){.may_block = true};
     if (result < 0)
-        return (union entry){.word = 0};
+        return (union descriptor_entry){.word = 0};
 
     /* O_NONBLOCK means nothing to a disk. */
     bool on_disk = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode);
     bool is_socket = S_ISSOCK(status.st_mode);
-    union entry entry = {.known = true,
-                         .may_block = on_disk || !(SYS(SYS_fcntl, fd, F_GETFL) & O_NONBLOCK),
-                         .high_fd = (unsigned)fd >> TABLE_BITS,
-                         .inode = hash_add(hash_add(0, status.st_dev), status.st_ino)};
+    union descriptor_entry entry = {.known = true,
+                                    .may_block =
+                                        on_disk || !(SYS(SYS_fcntl, fd, F_GETFL) & O_NONBLOCK),
+                                    .high_fd = (unsigned)fd >> DESCRIPTOR_BITS,
+                                    .inode = hash_add(hash_add(0, status.st_dev), status.st_ino)};
     if (old.named && old.inode == entry.inode) {
         entry.named = true;
         entry.peer = old.peer;
@@ -110,49 +88,36 @@ static OUT_OF_LINE union entry examine(struct thread *thread, int fd, bool with_
         entry.named = entry.peer || !is_socket; /* it may be connecting still */
         errno = host_errno;
     }
-    STORE(*place_of(fd), entry.word);
+    STORE(*descriptor_place(fd), entry.word);
     return entry;
-}
-
-static struct descriptor describe(union entry entry)
-{
-    return (struct descriptor){entry.may_block, entry.peer, entry.known ? entry.inode + 1 : 0};
-}
-
-struct descriptor descriptor_look_up(struct thread *thread, int fd, bool with_peer)
-{
-    union entry entry = cached(fd);
-    if (UNLIKELY(!entry.known || (with_peer && !entry.named)))
-        entry = examine(thread, fd, with_peer);
-    return describe(entry);
 }
 
 struct descriptor descriptor_check(struct thread *thread, int fd)
 {
-    return describe(examine(thread, fd, true));
+    return descriptor_of_entry(descriptor_examine(thread, fd, true));
 }
 
 bool descriptor_is_remembered(int fd, uint32_t file)
 {
-    return describe(cached(fd)).file == file;
+    return descriptor_of_entry(descriptor_cached(fd)).file == file;
 }
 
 void descriptor_forget(int fd)
 {
-    if (fd >= 0 && LOAD(*place_of(fd)))
-        STORE(*place_of(fd), 0);
+    if (fd >= 0 && LOAD(*descriptor_place(fd)))
+        STORE(*descriptor_place(fd), 0);
 }
 
 void descriptor_forget_range(unsigned first, unsigned last)
 {
     if (!space.process)
         return;
-    for (unsigned count = 0; count < COUNT_OF(table) && count <= last - first; count++)
-        descriptor_forget((first + count) % COUNT_OF(table));
+    for (unsigned count = 0; count < COUNT_OF(descriptors) && count <= last - first; count++)
+        descriptor_forget((first + count) % COUNT_OF(descriptors));
 }
 
 void descriptor_never_blocks(int fd)
 {
-    union entry entry = {.known = true, .high_fd = (unsigned)fd >> TABLE_BITS};
-    STORE(*place_of(fd), entry.word);
+    union descriptor_entry entry = {.known = true, .high_fd = (unsigned)fd >> DESCRIPTOR_BITS};
+    STORE(*descriptor_place(fd), entry.word);
 }

@@ -33,12 +33,15 @@ static void pin(struct thread *thread, const struct held_list *list, uint64_t st
     }
 }
 
-OUT_OF_LINE void event_block_under(struct thread *thread, const struct log_activity *block,
-                                   uint64_t end_ns, const struct waker *waker, struct held *others,
-                                   size_t other_count)
+HOT OUT_OF_LINE void event_block_under(struct thread *thread, const struct log_activity *block,
+                                       uint64_t end_ns, const struct waker *waker,
+                                       struct held *others, size_t other_count)
 {
     uint64_t duration_ns = run_elapsed_ns(block->since_ns, end_ns);
-    struct held_list list = held_list(thread);
+    struct held_list list;
+    list.count = 0;
+    if (thread->held_top > thread->held_floor)
+        list = held_list(thread);
     if (duration_ns >= settings.min_block_ns)
         pin(thread, &list, block->since_ns);
     for (size_t i = 0; i < other_count && list.count < LOG_MAX_LISTED_HOLDS; i++)
@@ -54,8 +57,8 @@ OUT_OF_LINE void event_block_under(struct thread *thread, const struct log_activ
     log_commit(&thread->writer, held_put_list(at, &list, true));
 }
 
-void event_block(struct thread *thread, const struct log_activity *block, uint64_t end_ns,
-                 const struct waker *waker)
+HOT void event_block(struct thread *thread, const struct log_activity *block, uint64_t end_ns,
+                     const struct waker *waker)
 {
     uint64_t duration_ns = run_elapsed_ns(block->since_ns, end_ns);
     if (event_is_long(duration_ns))

@@ -264,7 +264,7 @@ uint8_t *held_put(uint8_t *at, const struct held *held, uint64_t mark)
         at, LOG_FIELDS(held->lock, held->origin, held->flags & HELD_LOGGED, held->site, mark));
 }
 
-uint8_t *held_put_list(uint8_t *at, const struct held_list *list, bool with_marks)
+HOT uint8_t *held_put_list(uint8_t *at, const struct held_list *list, bool with_marks)
 {
     at = log_put(at, list->count);
     for (size_t i = 0; i < list->count; i++)

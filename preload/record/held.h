@@ -69,6 +69,23 @@ INLINE struct held *held_find(const struct thread *thread, uint64_t key)
     return NULL;
 }
 
+/* The innermost hold if it is of that lock, else NULL. */
+INLINE struct held *held_innermost(const struct thread *thread, uint64_t key)
+{
+    struct held *top = thread->held_top;
+    return top != thread->held_floor && top[-1].lock == key ? top - 1 : NULL;
+}
+
+/* Takes back one re-entry. False if there is none, so that the hold itself ends. */
+INLINE bool held_unnest(struct held *held)
+{
+    if (!(held->flags & HELD_NESTED))
+        return false;
+    if (--held->depth == 0)
+        held->flags &= ~HELD_NESTED;
+    return true;
+}
+
 INLINE bool held_is_active(const struct held *held)
 {
     return held->lock && !(held->flags & LOG_HOLD_SUSPENDED);

@@ -90,11 +90,8 @@ static bool take_own(struct release *release, struct thread *thread, struct held
         activity_abandon(thread);
         release_resume(held, run_now_ns());
     }
-    if (UNLIKELY(held->flags & HELD_NESTED)) {
-        if (--held->depth == 0)
-            held->flags &= ~HELD_NESTED;
+    if (UNLIKELY(held_unnest(held)))
         return false;
-    }
     release->hold = *held;
     held_remove(thread, held);
     return true;

@@ -30,18 +30,18 @@ void tally_flush(struct thread *thread)
     }
 }
 
-/* Every part of the key has to reach the low bits. */
-INLINE size_t home_of(uint64_t key)
+/* The buckets of one histogram lie side by side at each step, so they share cache lines. */
+INLINE struct log_tally *probe(struct log_tally *tallies, size_t capacity, uint64_t key,
+                               size_t step)
 {
-    return hash_add(0, key);
+    return &tallies[(hash_index((key >> 16) + (step << 48), 16) + key) & (capacity - 1)];
 }
 
 /* The key's entry, or an empty one for it; NULL if there is neither. */
 INLINE struct log_tally *find(struct log_tally *tallies, size_t capacity, uint64_t key)
 {
-    size_t home = home_of(key);
     for (size_t step = 0; step < PROBES; step++) {
-        struct log_tally *tally = &tallies[(home + step) & (capacity - 1)];
+        struct log_tally *tally = probe(tallies, capacity, key, step);
         if (tally->key == key || !tally->key)
             return tally;
     }
@@ -90,8 +90,7 @@ static OUT_OF_LINE struct log_tally *make_room(struct thread *thread, uint64_t k
         return tally;
     /* Any one will do: a busy bucket soon comes back, and a quiet one is gone for good. */
     thread->random = hash_add(thread->random, key);
-    size_t victim = home_of(key) + thread->random % PROBES;
-    tally = &thread->tallies[victim & (thread->tally_capacity - 1)];
+    tally = probe(thread->tallies, thread->tally_capacity, key, thread->random % PROBES);
     return spill(thread, tally) ? tally : NULL;
 }
 
@@ -101,8 +100,8 @@ static uint64_t bucket_of(uint64_t value)
     return (shift << BUCKET_BITS) + (value >> shift);
 }
 
-void tally_add(struct thread *thread, enum log_tally_kind kind, uint32_t subject, uint32_t stack,
-               uint64_t duration_ns, uint64_t count)
+HOT void tally_add(struct thread *thread, enum log_tally_kind kind, uint32_t subject,
+                   uint32_t stack, uint64_t duration_ns, uint64_t count)
 {
     uint64_t key = (uint64_t)kind << 56 | (uint64_t)subject << 40 | (uint64_t)stack << 16 |
                    bucket_of(duration_ns);

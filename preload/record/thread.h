@@ -123,6 +123,29 @@ INLINE void thread_finish(struct thread *thread)
     thread_leave(thread);
 }
 
+/* What the end of a call writes. After a sleep it has all left the cache, and fetching it at once
+ * is quicker than following one pointer after another. These two are called outside the recorder.
+ */
+struct thread_lines {
+    const struct thread *thread;
+    const struct log_slot *slot;
+    const uint8_t *record;
+};
+
+INLINE struct thread_lines thread_lines_of(const struct thread *thread)
+{
+    return (struct thread_lines){thread, thread->slot, thread->writer.next};
+}
+
+INLINE void thread_warm_up(struct thread_lines lines)
+{
+    __builtin_prefetch(&lines.thread->writer);
+    __builtin_prefetch(&lines.thread->entered_sp);
+    __builtin_prefetch(&lines.slot->committed);
+    __builtin_prefetch(&lines.slot->activity);
+    __builtin_prefetch(lines.record);
+}
+
 /* The process's threads, ended ones among them; go on by `next`. */
 struct thread *thread_first(void);
 

@@ -22,7 +22,7 @@ static struct module {
 static uint32_t module_count;
 static WIPED_TABLE uint32_t ids[MAX_MODULES];
 static WIPED uint32_t last_id;
-uint32_t modules_epoch;
+HOT_DATA uint32_t modules_epoch;
 
 static uint64_t identity_of(const struct dl_find_object *found)
 {
