@@ -134,34 +134,40 @@ INLINE int try_lock(pthread_mutex_t *mutex, enum call call)
     return acquire_quickly(thread, known, __builtin_return_address(0), LOG_HOLD_TRIED);
 }
 
-/* Returns whether all is recorded, so that only the real call is left. */
-INLINE bool release_early(pthread_mutex_t *mutex)
+INLINE int unlock_real(pthread_mutex_t *mutex, bool c11)
 {
-    if (LIKELY(release_quickly((uintptr_t)mutex)))
-        return true;
-    struct thread *thread = thread_self;
-    struct held *top = held_innermost(thread, (uintptr_t)mutex);
-    return top && (held_unnest(top) || burst_end_coasting(thread, top, __builtin_return_address(0),
-                                                          mutex_has_sleepers(mutex)));
-}
-
-/* Through a tail call, a runtime's lock can have been taken from what looked like other code. */
-INLINE bool is_runtimes_unlock(void)
-{
-    return RUNTIME_CALLS_FROM(runtime_core) && thread_self->held_top == thread_self->held_floor;
+    return c11 ? REAL(mtx_unlock)((mtx_t *)mutex) : REAL(pthread_mutex_unlock)(mutex);
 }
 
 static OUT_OF_LINE int unlock_slowly(pthread_mutex_t *mutex, bool c11)
 {
     struct release release;
-    if (release_out_of_turn((uintptr_t)mutex))
-        release.thread = NULL;
-    else
-        release_begin(&release, mutex_name(mutex), mutex_doubt(mutex), CALLER);
-    int result = c11 ? REAL(mtx_unlock)((mtx_t *)mutex) : REAL(pthread_mutex_unlock)(mutex);
+    release_begin(&release, mutex_name(mutex), mutex_doubt(mutex), CALLER);
+    int result = unlock_real(mutex, c11);
     release.may_coast = true;
     release_end(&release, CALLER);
     return result;
+}
+
+/* Returns whether all is recorded, so that only the real call is left. */
+INLINE bool release_early(pthread_mutex_t *mutex, const void *site)
+{
+    struct thread *thread = thread_self;
+    /* Through a tail call, a runtime's lock can have been taken from what looked like other code.
+     */
+    if (thread->held_top == thread->held_floor)
+        return runtime_code_has(&runtime_core, (uintptr_t)site);
+    struct held *top = held_innermost(thread, (uintptr_t)mutex);
+    if (!top)
+        return release_out_of_turn((uintptr_t)mutex);
+    return held_unnest(top) || burst_end_coasting(thread, top, site, mutex_has_sleepers(mutex));
+}
+
+static HOT OUT_OF_LINE int unlock_otherwise(pthread_mutex_t *mutex, bool c11)
+{
+    if (release_early(mutex, __builtin_return_address(0)))
+        return unlock_real(mutex, c11);
+    return unlock_slowly(mutex, c11);
 }
 
 EXPORT HOT int pthread_mutex_lock(pthread_mutex_t *mutex)
@@ -189,9 +195,9 @@ EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock,
 
 EXPORT HOT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-    if (LIKELY(release_early(mutex)) || is_runtimes_unlock())
+    if (LIKELY(release_quickly((uintptr_t)mutex)))
         return REAL_RESOLVED(pthread_mutex_unlock)(mutex);
-    return unlock_slowly(mutex, false);
+    return unlock_otherwise(mutex, false);
 }
 
 EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *attributes)
@@ -240,9 +246,9 @@ EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *deadline)
 
 EXPORT int mtx_unlock(mtx_t *mutex)
 {
-    if (LIKELY(release_early((pthread_mutex_t *)mutex)))
+    if (LIKELY(release_quickly((uintptr_t)mutex)))
         return REAL_RESOLVED(mtx_unlock)(mutex);
-    return unlock_slowly((pthread_mutex_t *)mutex, true);
+    return unlock_otherwise((pthread_mutex_t *)mutex, true);
 }
 
 EXPORT int mtx_init(mtx_t *mutex, int type)

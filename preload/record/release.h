@@ -7,8 +7,8 @@
 
 INLINE bool release_is_plain(const struct held *held, uintptr_t address)
 {
-    return held->lock == address && !(held->flags & HELD_NEEDS_CARE) &&
-           !(LOAD(locks[held->entry].waiters) & WAITERS_WANTED);
+    return LIKELY(held->lock == address) && LIKELY(!(held->flags & HELD_NEEDS_CARE)) &&
+           LIKELY(!(LOAD(locks[held->entry].waiters) & WAITERS_WANTED));
 }
 
 INLINE bool release_quickly(uintptr_t address)

@@ -15,14 +15,14 @@ struct stack_memo {
     uint32_t epoch;
     uint64_t read_count;
     uint64_t reads[WALK_MAX_READS];
-};
+} __attribute__((aligned(64)));
 
 struct stack_taker {
     struct bounds bounds;
     struct stack_set {
         uint64_t keys[STACK_WAYS];
         struct stack_memo *memos[STACK_WAYS];
-    } sets[1 << STACK_SET_BITS];
+    } __attribute__((aligned(64))) sets[1 << STACK_SET_BITS];
     unsigned memo_count, evictions;
     struct walk walk;
     struct stack_memo memos[STACK_WAYS << STACK_SET_BITS];
