@@ -1,5 +1,7 @@
 #include "analysis/harm.h"
 
+#include "symbols/bisect.h"
+
 /* A corner of the line that is an instance's blame so far. */
 struct point {
     uint64_t time_ns;
@@ -48,14 +50,7 @@ void harm_add(struct harm *harm, lock_instance instance, uint64_t start_ns, uint
 static uint64_t blamed_until(const GArray *line, uint64_t time_ns)
 {
     const struct point *points = (const void *)line->data;
-    guint low = 0, high = line->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (points[middle].time_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = BISECT(line->len, i, points[i].time_ns <= time_ns);
     if (low == 0)
         return 0;
     const struct point *before = &points[low - 1], *after = &points[low];

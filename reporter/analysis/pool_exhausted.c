@@ -4,6 +4,7 @@
 #include "analysis/pools.h"
 #include "analysis/sleep_locks.h"
 #include "profile/words.h"
+#include "symbols/bisect.h"
 
 enum { MIN_STRETCH_NS = 100 * 1000 * 1000, SHOWN_CAUSES = 3 };
 
@@ -159,15 +160,8 @@ static int find_stretches(const struct pool *pool, const struct worker *workers,
  * has the length of all stretches before each. */
 static uint64_t time_before(const GArray *stretches, const uint64_t *sums, uint64_t time_ns)
 {
-    guint low = 0, high = stretches->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (g_array_index(stretches, struct stretch, middle).end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return sums[low];
+    return sums[BISECT(stretches->len, i,
+                       g_array_index(stretches, struct stretch, i).end_ns <= time_ns)];
 }
 
 static int compare_causes(const void *first, const void *second)

@@ -132,6 +132,19 @@ void definitions_add(struct definitions *definitions, const struct record *recor
                             kinds[record->type].make(definitions, record));
 }
 
+void definitions_complete(struct definitions *definitions)
+{
+    GHashTableIter stacks;
+    g_hash_table_iter_init(&stacks, definitions->stacks);
+    for (struct stack_source *source; g_hash_table_iter_next(&stacks, NULL, (void **)&source);) {
+        for (uint32_t i = 0; i < source->depth && !source->is_java; i++) {
+            const struct module *module = find(definitions->modules, source->frames[i].module);
+            if (module)
+                symbols_expect(module->known->symbols, source->frames[i].address);
+        }
+    }
+}
+
 static const struct stack *frames_at(struct definitions *definitions, const struct module *module,
                                      uint64_t address)
 {

@@ -8,6 +8,8 @@ void definitions_free(struct definitions *definitions);
 
 /* Takes one of RECORDS_OF_DEFINITIONS. An id keeps its first definition. */
 void definitions_add(struct definitions *definitions, const struct record *record);
+/* After the last of them. */
+void definitions_complete(struct definitions *definitions);
 
 /* Without a definition these give no_stack and NULL. */
 const struct stack *definitions_stack(struct definitions *definitions, uint64_t id);

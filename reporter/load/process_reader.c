@@ -263,6 +263,7 @@ void process_reader_read(struct run_loader *run, const struct process_copy *copy
         RECORD_BIT(LOG_THREAD) | RECORD_BIT(LOG_THREAD_END) | RECORD_BIT(LOG_JAVA_THREAD);
     visit_slots(&loader, copy->slots, RECORDS_OF_DEFINITIONS | threads, visit_definition);
     visit_slots(&loader, copy->later_slots, RECORDS_OF_DEFINITIONS, visit_definition);
+    definitions_complete(loader.definitions);
     thread_list_make(&loader);
     visit_slots(&loader, copy->slots, types_with_readers(), visit_event);
 

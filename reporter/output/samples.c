@@ -1,5 +1,7 @@
 #include "output/samples.h"
 
+#include "symbols/bisect.h"
+
 struct collector {
     const struct profile *profile;
     struct samples *samples;
@@ -199,16 +201,8 @@ static GPtrArray *blocks_under_locks(const struct profile *profile)
 
 static guint first_ending_after(const GPtrArray *blocks, uint64_t time_ns)
 {
-    guint low = 0, high = blocks->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        const struct block_event *block = blocks->pdata[middle];
-        if (block->start_ns + block->duration_ns > time_ns)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    struct block_event *const *block = (void *)blocks->pdata;
+    return BISECT(blocks->len, i, block[i]->start_ns + block[i]->duration_ns <= time_ns);
 }
 
 /* Charges the stretch of a delay that `rest` begins with, and takes it off `rest`. */

@@ -4,6 +4,8 @@
 
 #include "output/exports.h"
 
+#include "symbols/bisect.h"
+
 /* Linux gives no process or thread an id from here up. */
 enum { FIRST_SPARE_ID = 1 << 22 };
 /* How many holds to look back through for the one that a waiter was let in by. */
@@ -206,19 +208,18 @@ static void write_holds(struct trace *trace)
     g_array_sort(trace->holds, by_instance); /* stable, so still by time within each */
 }
 
+/* In the order of the holds: by lock, then by time. */
+static bool starts_before_end(const struct hold_event *hold, const struct wait_event *wait)
+{
+    return hold->instance == wait->instance ? hold->start_ns < wait->start_ns + wait->duration_ns
+                                            : hold->instance < wait->instance;
+}
+
 /* Of the holds that overlap the wait, the one that ended last. */
 static const struct drawn_hold *find_release(const GArray *holds, const struct wait_event *wait)
 {
-    guint low = 0, high = holds->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        const struct hold_event *hold = g_array_index(holds, struct drawn_hold, middle).hold;
-        if (hold->instance == wait->instance ? hold->start_ns < wait->start_ns + wait->duration_ns
-                                             : hold->instance < wait->instance)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = BISECT(holds->len, i,
+                        starts_before_end(g_array_index(holds, struct drawn_hold, i).hold, wait));
     const struct drawn_hold *last = NULL;
     uint64_t last_ns = wait->start_ns;
     for (guint i = low; i > 0 && low - i < RELEASE_SEARCH; i--) {

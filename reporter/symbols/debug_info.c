@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "symbols/function_name.h"
+#include "symbols/parallel.h"
 #include "symbols/ranges.h"
 #include "symbols/sections.h"
 #include "symbols/symbols.h"
@@ -18,15 +19,22 @@ struct unit {
     Dwarf_Die die;
     Dwarf_Die body; /* `die`, or its other half in a .dwo file */
     enum search searched;
+    bool is_expected;
     GArray *functions;       /* of Dwarf_Die */
     GArray *function_ranges; /* of indexes into `functions` */
     /* The linker leaves the code that it discards described at address 0, up to here. */
     uint64_t discarded_end;
 };
 
-struct debug_info {
+/* libdw's handles are for one thread at a time. A unit stays with the one that read it. */
+struct reader {
     Dwarf *dwarf;
     Dwarf *shared;
+};
+
+struct debug_info {
+    struct elf_file *file, *shared_file;
+    struct reader readers[PARALLEL_MAX_WORKERS];
     struct names *names;
     struct function_names *function_names;
     GArray *units;
@@ -53,7 +61,8 @@ static bool add_ranges(GArray *ranges, Dwarf_Die *die, uint64_t value, struct un
 static void index_units(struct debug_info *info)
 {
     Dwarf_Die die;
-    for (Dwarf_CU *cu = NULL; dwarf_get_units(info->dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
+    Dwarf *dwarf = info->readers[0].dwarf;
+    for (Dwarf_CU *cu = NULL; dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &die, NULL) == 0;) {
         struct unit unit = {.die = die, .body = die};
         if (add_ranges(info->unit_ranges, &die, info->units->len, &unit))
             g_array_append_val(info->units, unit);
@@ -111,28 +120,35 @@ static Dwarf_Die *find_function(struct unit *unit, uint64_t address)
     }
 }
 
-static Dwarf *open_dwarf(struct elf_file *file)
+static bool open_reader(const struct debug_info *info, struct reader *reader)
 {
-    sections_prepare(file);
-    return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (reader->dwarf)
+        return true;
+    if (info->shared_file && !reader->shared &&
+        !(reader->shared = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL)))
+        return false;
+    reader->dwarf = dwarf_begin_elf(info->file->elf, DWARF_C_READ, NULL);
+    if (reader->dwarf && reader->shared)
+        dwarf_setalt(reader->dwarf, reader->shared);
+    return reader->dwarf;
 }
 
 struct debug_info *debug_info_new(struct elf_file *file, struct elf_file *shared,
                                   struct names *names)
 {
     struct debug_info *info = g_new(struct debug_info, 1);
-    *info = (struct debug_info){.dwarf = open_dwarf(file),
-                                .shared = shared ? open_dwarf(shared) : NULL,
+    *info = (struct debug_info){.file = file,
+                                .shared_file = shared,
                                 .names = names,
                                 .function_names = function_names_new(names),
                                 .units = g_array_new(FALSE, FALSE, sizeof(struct unit)),
                                 .unit_ranges = ranges_new()};
     g_array_set_clear_func(info->units, clear_unit);
-    if (info->dwarf && (!shared || info->shared)) {
-        if (shared)
-            dwarf_setalt(info->dwarf, info->shared);
+    sections_prepare(file);
+    if (shared)
+        sections_prepare(shared);
+    if (open_reader(info, &info->readers[0]))
         index_units(info);
-    }
     if (info->units->len == 0)
         g_clear_pointer(&info, debug_info_free);
     return info;
@@ -143,9 +159,56 @@ void debug_info_free(struct debug_info *info)
     g_array_unref(info->unit_ranges);
     g_array_unref(info->units);
     function_names_free(info->function_names);
-    dwarf_end(info->dwarf);
-    dwarf_end(info->shared);
+    for (size_t i = 0; i < PARALLEL_MAX_WORKERS; i++) {
+        dwarf_end(info->readers[i].dwarf);
+        dwarf_end(info->readers[i].shared);
+    }
     g_free(info);
+}
+
+static struct unit *unit_at(const struct debug_info *info, uint64_t address)
+{
+    const struct range *range = ranges_find(info->unit_ranges, address);
+    return range ? &g_array_index(info->units, struct unit, range->value) : NULL;
+}
+
+/* ---- Reading ahead ---- */
+
+struct reading {
+    struct debug_info *info;
+    GPtrArray *units;
+};
+
+static void read_unit(void *context, size_t task, size_t worker)
+{
+    const struct reading *reading = context;
+    struct unit *unit = reading->units->pdata[task];
+    Dwarf_Die die;
+    if (!dwarf_offdie(reading->info->readers[worker].dwarf, dwarf_dieoffset(&unit->die), &die) ||
+        die.addr != unit->die.addr)
+        return;
+    unit->die = unit->body = die;
+    Dwarf_Lines *lines;
+    size_t count;
+    dwarf_getsrclines(&unit->die, &lines, &count);
+    search_further(unit);
+}
+
+void debug_info_read_ahead(struct debug_info *info, const GArray *addresses)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    for (guint i = 0; i < addresses->len; i++) {
+        struct unit *unit = unit_at(info, g_array_index(addresses, uint64_t, i));
+        if (unit && unit->searched == SEARCH_NONE && !unit->is_expected) {
+            unit->is_expected = true;
+            g_ptr_array_add(units, unit);
+        }
+    }
+    for (size_t i = 0; i < parallel_workers(units->len); i++) {
+        if (!open_reader(info, &info->readers[i]))
+            return;
+    }
+    parallel_run(units->len, read_unit, &(struct reading){info, units});
 }
 
 /* ---- Places in the source ---- */
@@ -245,10 +308,9 @@ static bool has_namespaces(struct unit *unit)
 
 void debug_info_frames(struct debug_info *info, uint64_t address, GArray *frames)
 {
-    const struct range *range = ranges_find(info->unit_ranges, address);
-    if (!range)
+    struct unit *unit = unit_at(info, address);
+    if (!unit)
         return;
-    struct unit *unit = &g_array_index(info->units, struct unit, range->value);
     Dwarf_Die *function = find_function(unit, address);
     struct symbols_frame frame = place_of_address(info->names, unit, address);
     if (!function) {

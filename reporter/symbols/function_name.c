@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "symbols/bisect.h"
+
 /* Far above real programs; a damaged file can link its entries in a ring. */
 enum { MAX_LINKS = 16, MAX_SCOPES = 32 };
 
@@ -64,14 +66,8 @@ static const GArray *children_of(struct function_names *functions, Dwarf_Die *pa
 static bool step_toward(struct function_names *functions, Dwarf_Die *scope, const Dwarf_Die *target)
 {
     const GArray *children = children_of(functions, scope);
-    size_t low = 0, high = children->len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (g_array_index(children, Dwarf_Die, middle).addr <= target->addr)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low =
+        BISECT(children->len, i, g_array_index(children, Dwarf_Die, i).addr <= target->addr);
     if (low > 0)
         *scope = g_array_index(children, Dwarf_Die, low - 1);
     return low > 0;

@@ -1,5 +1,7 @@
 #include "symbols/ranges.h"
 
+#include "symbols/bisect.h"
+
 GArray *ranges_new(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct range));
@@ -42,14 +44,7 @@ static const struct range *find_among_first(const GArray *ranges, size_t count, 
 
 const struct range *ranges_find(const GArray *ranges, uint64_t address)
 {
-    size_t low = 0, high = ranges->len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (g_array_index(ranges, struct range, middle).start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = BISECT(ranges->len, i, g_array_index(ranges, struct range, i).start <= address);
     return find_among_first(ranges, low, address);
 }
 

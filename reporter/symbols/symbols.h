@@ -82,6 +82,9 @@ struct symbols_frame {
 const struct symbols_frame *symbols_frames(struct symbols_module *module, uint64_t return_address,
                                            size_t *count);
 
+/* Says that symbols_frames will be asked this, so that many units can be read at once. */
+void symbols_expect(struct symbols_module *module, uint64_t return_address);
+
 /* The demangled name of the variable that holds `address`, and how far into it that is; or NULL. */
 const char *symbols_variable(struct symbols_module *module, uint64_t address, uint64_t *offset);
 

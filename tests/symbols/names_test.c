@@ -152,3 +152,29 @@ Test(names, a_function_that_gcc_split_and_rejoined_is_one_frame)
                             subject_line("split.c", "in main")),
                 "gcc");
 }
+
+Test(names, are_right_when_many_units_are_read_ahead)
+{
+    enum { UNITS = 12 };
+    const char *const *options = ARGS("", "-gz", "-gz=zlib-gnu", "-gsplit-dwarf");
+    for (; *options; options++) {
+        const char *compiler = text_format("gcc -g -O2 -fno-optimize-sibling-calls %s", *options);
+        const char *objects = scratch_path("unit");
+        struct subject app = subject_build(
+            text_format("for i in $(seq %d); do %s -DUNIT=$i -c -o %s$i.o subjects/units.c; done; "
+                        "%s %s*.o",
+                        UNITS, compiler, objects, compiler, objects),
+            "units.c");
+        struct symbols_module *module = subject_module(&app, NULL, NULL);
+        /* In two batches, as two processes would ask. The last unit comes unannounced. */
+        for (int first = 1; first < UNITS; first += UNITS / 2) {
+            for (int unit = first; unit < first + UNITS / 2 && unit < UNITS; unit++)
+                symbols_expect(module, subject_mark(&app, text_format("unit%d", unit)));
+            for (int unit = first; unit < first + UNITS / 2; unit++)
+                assert_text(
+                    frames_at(module, &app, text_format("unit%d", unit)),
+                    text_format("inner subjects/units.c:%d < outer subjects/units.c:500", unit),
+                    compiler);
+        }
+    }
+}
