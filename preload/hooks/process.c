@@ -1,4 +1,4 @@
-/* A process's end, and waiting for another's. */
+/* A process's start and end, and waiting for another's. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -6,8 +6,21 @@
 #include <unistd.h>
 
 #include "hooks/hook.h"
+#include "record/fork.h"
 #include "record/offspring.h"
 #include "record/process.h"
+
+#define FORK_HOOK(name)                         \
+    EXPORT pid_t name(void)                     \
+    {                                           \
+        struct fork begun = fork_begin(CALLER); \
+        pid_t child = REAL(name)();             \
+        fork_end(begun, child == 0);            \
+        return child;                           \
+    }
+
+FORK_HOOK(fork)
+FORK_HOOK(_Fork)
 
 EXPORT void _exit(int status)
 {

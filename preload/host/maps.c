@@ -55,16 +55,30 @@ static void next_line(struct reader *reader, struct mapping *mapping, char *path
         path[size] = '\0';
 }
 
-bool maps_find(uintptr_t address, struct mapping *mapping, char *path, size_t path_size)
+bool maps_visit(bool (*visit)(const struct mapping *, const void *), const void *context,
+                struct mapping *mapping, char *path, size_t path_size)
 {
     /* Not /proc/self, which is empty once the main thread has left. */
     struct reader reader = {
         .fd = SYS(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC)};
     if (reader.fd < 0)
         return false;
+    bool stopped;
     do {
         next_line(&reader, mapping, path, path_size);
-    } while (reader.size > 0 && mapping->end <= address);
+        stopped = reader.size > 0 && visit(mapping, context);
+    } while (reader.size > 0 && !stopped);
     SYS_FINISH(SYS_close, reader.fd);
-    return mapping->start <= address && address < mapping->end;
+    return stopped;
+}
+
+static bool ends_after(const struct mapping *mapping, const void *address)
+{
+    return mapping->end > (uintptr_t)address;
+}
+
+bool maps_find(uintptr_t address, struct mapping *mapping, char *path, size_t path_size)
+{
+    return maps_visit(ends_after, (const void *)address, mapping, path, path_size) &&
+           mapping->start <= address;
 }

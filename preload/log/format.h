@@ -126,6 +126,7 @@ enum log_process_flag {
     LOG_PROCESS_NO_LIFELINES = 1 << 8,  /* the kernel will not cut them: look for the pid */
     LOG_PROCESS_JAVA = 1 << 9,          /* attached to its JVM */
     LOG_PROCESS_MONITORS_PIN = 1 << 10, /* in which a monitor keeps a virtual thread's carrier */
+    LOG_PROCESS_LOST_CHILD = 1 << 11,   /* a signal handler forked one that was not recorded */
 };
 
 struct log_process {

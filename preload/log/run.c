@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/maps.h"
 #include "host/settings.h"
 #include "host/sys.h"
 #include "log/clock.h"
@@ -220,6 +221,34 @@ static char *map_and_close(long fd, uint64_t offset, uint64_t size, bool allocat
     }
     SYS_FINISH(SYS_close, fd);
     return start < 0 ? NULL : (char *)start;
+}
+
+static bool find_file(struct mapping *file)
+{
+    return maps_find((uintptr_t)run.header, file, NULL, 0) && file->shared;
+}
+
+bool run_can_detach(void)
+{
+    /* The header is zeros once that has been done. */
+    struct mapping file;
+    return !LOAD(run.header->magic) || find_file(&file);
+}
+
+static bool blank_if_of(const struct mapping *mapping, const void *context)
+{
+    const struct mapping *file = context;
+    if (mapping->shared && mapping->device == file->device && mapping->inode == file->inode)
+        SYS(SYS_mmap, mapping->start, mapping->end - mapping->start, PROT_READ | PROT_WRITE,
+            MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return false;
+}
+
+void run_detach(void)
+{
+    struct mapping file, each;
+    if (find_file(&file))
+        maps_visit(blank_if_of, &file, &each, NULL, 0);
 }
 
 char *run_map(uint64_t offset, uint64_t size, bool allocated)

@@ -41,5 +41,9 @@ char *const *run_shut_out_environment(char *const *host, char **copy);
  * unless `allocated`. */
 char *run_extend(uint64_t size, bool allocated, uint64_t *offset);
 
+/* Puts private zeros in place of all that this process has mapped of the file, and so for good. */
+bool run_can_detach(void);
+void run_detach(void);
+
 /* Maps bytes that some process of the run has claimed. */
 char *run_map(uint64_t offset, uint64_t size, bool allocated);

@@ -172,9 +172,14 @@ static struct thread *find_or_create(void)
 {
     retry_ns = 0;
     struct thread *thread = inherit_any();
-    if (!thread)
-        return create();
-    retire(thread);
+    if (thread) {
+        retire(thread);
+        return thread;
+    }
+    /* A handler that forks must not come between laying out a slot and reading that back. */
+    struct signal_mask mask = sys_block_signals();
+    thread = create();
+    sys_restore_signals(mask);
     return thread;
 }
 

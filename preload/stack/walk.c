@@ -11,6 +11,7 @@ struct cursor {
     uintptr_t origin, pc, sp, fp;
     uintptr_t fp_slot; /* where `fp` is to be read, if a rule comes to need it; else 0 */
     bool fp_is_first;
+    uintptr_t stopped_pc; /* by the last signal passed, or 0 */
 };
 
 INLINE bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *value)
@@ -46,7 +47,7 @@ static bool leave_signal_frame(struct cursor *cursor)
 {
     if (!load_fp(cursor))
         return false;
-    cursor->pc++; /* as if it were a return address */
+    cursor->stopped_pc = ++cursor->pc; /* as if it were a return address */
     cursor->walk->read_count = WALK_MAX_READS + 1;
     cursor->span = bounds_around(cursor->bounds, cursor->sp);
     return true;
@@ -87,10 +88,13 @@ void walk_stack(struct walk *walk, struct bounds *bounds, struct caller caller, 
                             .fp_is_first = true};
     walk->count = walk->read_count = 0;
     walk->used_first_fp = false;
+    walk->signal_stopped = WALK_NO_SHIM;
     struct signal_mask mask = {0};
     for (unsigned steps = 0; steps < 2 * LOG_MAX_FRAMES; steps++) {
         if (cursor.pc < (uintptr_t)__ehdr_start || cursor.pc > (uintptr_t)__etext)
             walk->frames[walk->count++] = cursor.pc;
+        else if (cursor.stopped_pc && walk->signal_stopped != WALK_SHIM)
+            walk->signal_stopped = cursor.pc == cursor.stopped_pc ? WALK_SHIM : WALK_SHIMS_CALLEE;
         if (walk->count == limit)
             break;
         struct rule rule;

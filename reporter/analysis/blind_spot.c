@@ -109,6 +109,10 @@ static const struct gap {
     {LOG_PROCESS_MANY_HOLDS, "many-holds",
      "held more locks at once than a thread's list takes, so some holds were not seen",
      "Hold fewer locks at once, or record a smaller input."},
+    {LOG_PROCESS_LOST_CHILD, "lost-child",
+     "forked in a signal handler that had interrupted lockprof, so that child was not recorded "
+     "until it ran another program",
+     "To see such children, set a flag in the handler and fork outside it."},
 };
 
 static void check_gaps(struct profile *profile, GHashTable *told, const struct process *process)

@@ -181,3 +181,10 @@ Test(plugins, reloads_in_two_threads)
 {
     assert_twins_kept_apart(COMPARE("plugins", "reloads_in_two_threads"), 100);
 }
+
+Test(signalled, returns_from_a_handler_in_a_child)
+{
+    json_t *report = COMPARE("signalled", "returns_from_a_handler_in_a_child");
+    cr_assert_eq(sum_rows(report, "locks", "name", "parents_lock", "acquisitions"), 1000);
+    assert_contains(json_show(json_at(report, "findings")), "forked in a signal handler");
+}

@@ -217,6 +217,54 @@ static void forks_in_a_handler(void)
     }
 }
 
+static volatile sig_atomic_t is_child;
+
+/* The child goes back to whatever the signal stopped, as a checkpoint does. */
+static void fork_and_return(UNUSED int number)
+{
+    int saved = errno, status;
+    pid_t child = handled % 2 ? fork() : _Fork();
+    is_child = child == 0;
+    if (child) {
+        CHECK(waitpid(child, &status, 0) == child && status == 0);
+        if (++handled < 200)
+            setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 200}}, NULL);
+    }
+    errno = saved;
+}
+
+static void *lock_once(void *lock)
+{
+    pthread_mutex_lock(lock);
+    pthread_mutex_unlock(lock);
+    return NULL;
+}
+
+static void returns_from_a_handler_in_a_child(void)
+{
+    static pthread_mutex_t parents_lock = PTHREAD_MUTEX_INITIALIZER;
+    int sink = open("/dev/null", O_WRONLY);
+    handle(SIGALRM, fork_and_return, 0);
+    raise(SIGALRM);
+    for (long round = 0; handled < 200 && !is_child; round++) {
+        for (int i = 0; i < 8; i++)
+            lock_once(&busy_lock);
+        sem_post(&ticks);
+        sem_wait(&ticks);
+        if (round % 4 == 0)
+            CHECK(write(sink, "", 1) == 1);
+    }
+    if (is_child) {
+        join_thread(start_thread(lock_once, &busy_lock));
+        pid_t grandchild = fork();
+        int status = 0;
+        lock_once(&busy_lock);
+        _exit(grandchild && (waitpid(grandchild, &status, 0) < 0 || status));
+    }
+    for (int i = 0; i < 1000; i++)
+        lock_once(&parents_lock);
+}
+
 static void keeps_signals_pending(void)
 {
     sigset_t all;
@@ -231,4 +279,5 @@ static void keeps_signals_pending(void)
 HOSTS(HOST(calls_hooks_in_handlers), HOST(blocks_in_a_handler_inside_a_block),
       HOST(jumps_out_of_calls), HOST(jumps_out_at_any_moment), HOST(jumps_within_a_handler),
       HOST(handles_signals_on_their_own_stack), HOST(crashes_through_its_own_handler),
-      HOST(forks_in_a_handler), HOST(keeps_signals_pending))
+      HOST(forks_in_a_handler), HOST(returns_from_a_handler_in_a_child),
+      HOST(keeps_signals_pending))
