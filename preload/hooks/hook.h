@@ -41,6 +41,13 @@ struct lock_call {
     const struct timespec *deadline;
 };
 
+/* glibc refuses any other even when the lock is free, so no try may come before it. A mutex's
+ * deadline is looked at only if it has to wait. */
+static inline bool hook_has_good_clock(struct lock_call call)
+{
+    return call.clock == CLOCK_REALTIME || call.clock == CLOCK_MONOTONIC;
+}
+
 static inline enum acquire_outcome hook_outcome(int error)
 {
     return error == 0            ? ACQUIRE_TAKEN

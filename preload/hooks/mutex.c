@@ -40,9 +40,7 @@ INLINE int lock_slowly(pthread_mutex_t *mutex, struct lock_call call, bool is_ti
     acquire_begin(&acquire, mutex_name(mutex), call.call, is_timed ? LOG_HOLD_TRIED : 0, caller);
     if (!acquire.thread)
         return call_real(mutex, call, is_timed);
-    /* glibc looks at the deadline only if it has to wait, but at the clock always. */
-    if (!is_taken && mutex_may_be_tried(mutex) &&
-        (call.clock == CLOCK_REALTIME || call.clock == CLOCK_MONOTONIC)) {
+    if (!is_taken && mutex_may_be_tried(mutex) && hook_has_good_clock(call)) {
         is_taken = REAL(pthread_mutex_trylock)(mutex) != 0;
         if (!is_taken) {
             acquire_end(&acquire, ACQUIRE_TAKEN);
@@ -72,7 +70,13 @@ static OUT_OF_LINE int lock_untimed(pthread_mutex_t *mutex, enum call call, bool
 static OUT_OF_LINE int lock_timed(pthread_mutex_t *mutex, struct lock_call call,
                                   struct caller caller)
 {
-    return lock_slowly(mutex, call, true, false, caller);
+    struct thread *thread = thread_self;
+    struct lock known;
+    bool is_quick = mutex_is_simple(mutex) && hook_has_good_clock(call) &&
+                    acquire_is_quick(thread, (uintptr_t)mutex, LOG_HOLD_TRIED, &known);
+    if (is_quick && REAL_RESOLVED(pthread_mutex_trylock)(mutex) == 0)
+        return acquire_quickly(thread, known, (const void *)*caller.return_slot, LOG_HOLD_TRIED);
+    return lock_slowly(mutex, call, true, is_quick, caller);
 }
 
 static OUT_OF_LINE int count_failure(pthread_mutex_t *mutex, enum call call, int result)

@@ -56,10 +56,10 @@ static OUT_OF_LINE int lock_untimed(pthread_rwlock_t *lock, unsigned mode, bool 
     return 0;
 }
 
-/* glibc refuses any other even when the lock is free, so no try may come before it. */
+/* For these locks glibc checks the deadline first, too. */
 static bool has_good_deadline(struct lock_call call)
 {
-    return (call.clock == CLOCK_REALTIME || call.clock == CLOCK_MONOTONIC) &&
+    return hook_has_good_clock(call) &&
            (!call.deadline || (unsigned long)call.deadline->tv_nsec < 1000000000);
 }
 

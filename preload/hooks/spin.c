@@ -37,7 +37,7 @@ EXPORT int pthread_spin_lock(pthread_spinlock_t *lock)
     return acquire_quickly(thread, known, __builtin_return_address(0), 0);
 }
 
-EXPORT int pthread_spin_trylock(pthread_spinlock_t *lock)
+static OUT_OF_LINE int try_slowly(pthread_spinlock_t *lock)
 {
     struct acquire acquire;
     acquire_begin(&acquire, name_of(lock), CALL_PTHREAD_SPIN_TRYLOCK, LOG_HOLD_TRIED, CALLER);
@@ -46,6 +46,24 @@ EXPORT int pthread_spin_trylock(pthread_spinlock_t *lock)
     if (result == EBUSY)
         spin_count_try(name_of(lock), CALL_PTHREAD_SPIN_TRYLOCK, CALLER);
     return result;
+}
+
+static OUT_OF_LINE int count_failure(pthread_spinlock_t *lock, int result)
+{
+    spin_count_try(name_of(lock), CALL_PTHREAD_SPIN_TRYLOCK, CALLER);
+    return result;
+}
+
+EXPORT int pthread_spin_trylock(pthread_spinlock_t *lock)
+{
+    struct thread *thread = thread_self;
+    struct lock known;
+    if (UNLIKELY(!acquire_is_quick(thread, (uintptr_t)lock, LOG_HOLD_TRIED, &known)))
+        return try_slowly(lock);
+    int result = REAL_RESOLVED(pthread_spin_trylock)(lock);
+    if (UNLIKELY(result))
+        return count_failure(lock, result);
+    return acquire_quickly(thread, known, __builtin_return_address(0), LOG_HOLD_TRIED);
 }
 
 static OUT_OF_LINE int unlock_slowly(pthread_spinlock_t *lock)

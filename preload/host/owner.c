@@ -9,7 +9,7 @@
 /* A mutex's owner while it is inherited from a dead thread, and the kind of one that has none. */
 enum { OWNER_INCONSISTENT = INT_MAX, KIND_ELIDED = 256 };
 /* A free read-write lock is in the phase of whoever had it last. */
-enum { FREE_AFTER_READ = 0, FREE_AFTER_WRITE = 1 };
+enum { FREE_AFTER_READ = 0, FREE_AFTER_WRITE = 1, ONE_READER = 8 };
 
 enum comparison { EQUAL, UNEQUAL, UNMAPPED, UNKNOWN };
 
@@ -43,8 +43,9 @@ bool owner_denies(struct claim claim)
     const pthread_mutex_t *mutex = claim.lock;
     const pthread_rwlock_t *rwlock = claim.lock;
     if (claim.to_read)
-        return is(claim, &rwlock->__data.__readers, FREE_AFTER_READ) ||
-               is(claim, &rwlock->__data.__readers, FREE_AFTER_WRITE);
+        return compare(claim, &rwlock->__data.__readers, ONE_READER) != EQUAL &&
+               (is(claim, &rwlock->__data.__readers, FREE_AFTER_READ) ||
+                is(claim, &rwlock->__data.__readers, FREE_AFTER_WRITE));
     return is_not(claim, &mutex->__data.__owner, claim.tid) &&
            is_not(claim, &rwlock->__data.__cur_writer, claim.tid) &&
            is_not(claim, &mutex->__data.__owner, OWNER_INCONSISTENT) &&

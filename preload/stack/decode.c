@@ -29,6 +29,7 @@ enum { TAG_SP = 1, TAG_FP, TAG_OTHER, TAG_FIRST_LOAD };
 struct decoding {
     uintptr_t pc;
     struct dl_find_object module;
+    struct dl_find_object piece; /* of any module, where the last read was */
     bool has_table_entry;
     size_t load_count;
     unw_word_t loaded_from[MAX_LOADS];
@@ -76,10 +77,10 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     }
     /* Outside the module lies only the pointer to a personality routine, which is of no use here.
      * In a program that is mapped in pieces, the tables may be in another piece than the code. */
-    struct dl_find_object owner;
-    bool inside = (address >= (uintptr_t)decoding->module.dlfo_map_start &&
-                   address < (uintptr_t)decoding->module.dlfo_map_end) ||
-                  _dl_find_object((void *)address, &owner) == 0;
+    struct dl_find_object *piece = &decoding->piece;
+    bool inside =
+        (address >= (uintptr_t)piece->dlfo_map_start && address < (uintptr_t)piece->dlfo_map_end) ||
+        _dl_find_object((void *)address, piece) == 0;
     *value = inside ? *(const unw_word_t *)address : 0;
     return 0;
 }

@@ -31,3 +31,14 @@ Test(hot, a_burst_is_blamed_for_its_long_hold_and_not_for_its_pause)
     cr_expect_geq(json_int_at(lock, "wait.handoff_ns"), LONG_NS * 0.98, "%s", json_show(lock));
     expect_frame(lock, "holders.0.stack", "hold_first", "the holder");
 }
+
+Test(hot, reentries_timed_locks_and_tries_are_counted_exactly)
+{
+    json_t *report = profile("other-ways");
+    expect_int(report_lock(report, "recursive"), "acquisitions", 3L * ROUNDS, "recursive");
+    expect_int(report_lock(report, "recursive"), "hold.count", ROUNDS, "recursive");
+    expect_int(report_lock(report, "first"), "acquisitions", ROUNDS, "timed");
+    expect_int(report_lock(report, "spinner"), "acquisitions", ROUNDS, "tried");
+    cr_assert_eq(json_size_at(report, "pins"), 1, "%s", json_show(report));
+    expect_int(report_pin(report, "recursive", "usleep"), "count", 2, "the pin");
+}

@@ -1,4 +1,4 @@
-/* usage: hot out-of-turn | burst
+/* usage: hot out-of-turn | burst | other-ways
  * Locks taken fast enough that the shim stays on its hot path. */
 #include <signal.h>
 
@@ -66,6 +66,30 @@ static void burst(void)
     join_thread(waiter);
 }
 
+static pthread_mutex_t recursive = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_spinlock_t spinner;
+
+/* The sleeps come after an inner unlock, which ends no hold, and after the last, which does. */
+static __attribute__((noinline)) void lock_in_other_ways(bool sleeps)
+{
+    for (int depth = 0; depth < 3; depth++)
+        pthread_mutex_lock(&recursive);
+    for (int depth = 0; depth < 3; depth++) {
+        pthread_mutex_unlock(&recursive);
+        if (sleeps)
+            usleep(1000);
+    }
+
+    struct timespec long_ago = {0};
+    CHECK(pthread_mutex_timedlock(&first, &long_ago) == 0);
+    pthread_mutex_unlock(&first);
+    CHECK(pthread_mutex_clocklock(&first, CLOCK_PROCESS_CPUTIME_ID, &long_ago) == EINVAL);
+
+    CHECK(pthread_spin_trylock(&spinner) == 0);
+    CHECK(pthread_spin_trylock(&spinner) == EBUSY);
+    pthread_spin_unlock(&spinner);
+}
+
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
@@ -73,8 +97,9 @@ int main(int argc, char **argv)
         burst();
         return 0;
     }
+    pthread_spin_init(&spinner, PTHREAD_PROCESS_PRIVATE);
     for (int i = 1; i <= ROUNDS; i++)
-        hand_over(i == ROUNDS);
+        (strcmp(argv[1], "other-ways") == 0 ? lock_in_other_ways : hand_over)(i == ROUNDS);
     usleep(1000);
     return 0;
 }
