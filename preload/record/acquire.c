@@ -137,8 +137,9 @@ static void hold(struct acquire *acquire, uint64_t now_ns)
         thread, lock, acquire->stack ? acquire->stack : *acquire->caller.return_slot,
         acquire->flags | (acquire->stack ? LOG_HOLD_STACK : 0) | (timed ? HELD_TIMED : 0));
     held->weight = weight;
+    /* A sample stands for holds that are spared all of the above, so it leaves that out. */
     if (now_ns)
-        stamp(held, now_ns, waiters);
+        stamp(held, weight > 1 && !(waiters & WAITERS_WANTED) ? run_now_ns() : now_ns, waiters);
 }
 
 void acquire_end(struct acquire *acquire, enum acquire_outcome outcome)

@@ -66,11 +66,18 @@ static unsigned next_level(struct thread *thread, uint32_t origin, unsigned leve
     uint32_t gap = (uint32_t)(now_ns >> CLOCK_SHIFT) - *sampled_at;
     *sampled_at += gap;
     spend(thread, level, now_ns);
-    if (settings.trace || thread->credit_ns > MAX_CREDIT_NS / 2)
-        return level / 2;
-    if (gap >= RARE_GAP)
+    /* A step settles the account that caused it. Otherwise the level would swing from end to end,
+     * and a few samples would stand for most of the holds. */
+    if (level && thread->credit_ns > MAX_CREDIT_NS / 2) {
+        thread->credit_ns = MAX_CREDIT_NS / 2;
+        return level - 1;
+    }
+    if (settings.trace || gap >= RARE_GAP)
         return level ? level - 1 : 0;
-    return thread->credit_ns < 0 && level < MAX_LEVEL ? level + 1 : level;
+    if (thread->credit_ns >= 0 || level == MAX_LEVEL)
+        return level;
+    thread->credit_ns = 0;
+    return level + 1;
 }
 
 /* Between a half and one and a half periods, so that no rhythm of the host's lines up with it. */

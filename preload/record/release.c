@@ -102,9 +102,14 @@ void release_begin_known(struct release *release, struct thread *thread, struct 
 {
     release->may_coast = false;
     struct held *held = held_find(thread, lock.key);
+    /* At once, so that a sample has little of the recorder's own time in it. */
+    bool is_sample =
+        held && (held->flags & (HELD_TIMED | HELD_NESTED | LOG_HOLD_SUSPENDED)) == HELD_TIMED &&
+        held->weight > 1;
+    uint64_t now_ns = is_sample ? run_now_ns() : 0;
     bool ends = LIKELY(held) ? take_own(release, thread, held)
                              : take_from_another(release, thread, lock, doubt, caller);
-    release->thread = ends && measure(thread, release, 0) ? thread : NULL;
+    release->thread = ends && measure(thread, release, now_ns) ? thread : NULL;
 }
 
 void release_begin(struct release *release, struct lock_name name, enum release_doubt doubt,
