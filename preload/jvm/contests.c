@@ -12,7 +12,7 @@ static struct set {
     struct contest contests[WAYS];
 } sets[1 << SET_BITS];
 
-static uint32_t open_count;
+uint32_t contests_open_count;
 
 static struct set *lock_set(uint64_t lock)
 {
@@ -44,11 +44,6 @@ static void unlock_and_log(struct set *set, struct thread *thread, struct contes
                                    holder.thread));
 }
 
-bool contests_exist(void)
-{
-    return LOAD(open_count);
-}
-
 struct contest contests_peek(uint64_t lock)
 {
     struct set *set = lock_set(lock);
@@ -66,7 +61,7 @@ void contests_join(uint64_t lock, uint32_t origin, uint64_t now_ns)
         if (!set->contests[way].waiters) {
             contest = &set->contests[way];
             *contest = (struct contest){.lock = lock, .origin = origin};
-            FETCH_ADD(open_count, 1);
+            FETCH_ADD(contests_open_count, 1);
         }
     }
     if (contest) {
@@ -86,7 +81,7 @@ void contests_leave(struct thread *thread, uint64_t lock, struct holder entrant,
     struct set *set = lock_set(lock);
     struct contest *contest = find(set, lock), ended = {0};
     if (contest && --contest->waiters == 0)
-        FETCH_ADD(open_count, -1);
+        FETCH_ADD(contests_open_count, -1);
     if (contest && (entrant.thread || !contest->waiters)) {
         ended = *contest;
         contest->holder = entrant;

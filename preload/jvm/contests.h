@@ -22,8 +22,14 @@ struct contest {
     uint64_t sampled_ns;
 };
 
+extern HIDDEN uint32_t contests_open_count;
+
 /* Whether any lock has waiters. */
-bool contests_exist(void);
+INLINE bool contests_exist(void)
+{
+    return LOAD(contests_open_count);
+}
+
 /* Its `waiters` are 0 if it has none. */
 struct contest contests_peek(uint64_t lock);
 

@@ -39,14 +39,16 @@ start_runs() {
     done
 }
 
-# It stops at the end of its input, and needs a while for its compilers to settle.
+# Its arguments are the java command. It stops at the end of its input. Its compilers need a while
+# to settle: first with processor time to spare, then under the load that is measured.
 serve_java() {
     local jars=/usr/share/java/tomcat10-embed-core.jar:/usr/share/java/jakarta-annotation-api.jar port
     javac -nowarn -cp "$jars" -d . "$(dirname "$0")/../../tests/java/programs/Server.java"
-    coproc tomcat { exec "${prefix[@]}" java -Xms256m -Xmx256m -cp ".:$jars" Server 0 . 2>>errors; }
+    coproc tomcat { exec "${prefix[@]}" "$@" -Xms256m -Xmx256m -cp ".:$jars" Server 0 . 2>>errors; }
     read -r _ port <&"${tomcat[0]}"
     url=http://127.0.0.1:$port/items
-    wrk --threads 1 --connections 4 --duration 25s "$url" >/dev/null
+    wrk --threads 1 --connections 4 --duration 15s "$url" >/dev/null
+    wrk --threads 1 --connections 32 --duration 15s "$url" >/dev/null
     while read -r _; do
         wrk --threads 1 --connections 32 --duration 1s "$url" | awk '/^Requests.sec/ { print 1e9 / $2 }'
     done
@@ -57,7 +59,10 @@ serve_java() {
 
 case $workload in
 java)
-    serve_java
+    serve_java java
+    ;;
+java-virtual)
+    serve_java "${JDK21_HOME:-$programs/../jdk/21}/bin/java" -Dvirtual=true
     ;;
 start)
     bursts "${prefix[@]}" bash -c 'for _ in {1..40}; do /bin/true; done'

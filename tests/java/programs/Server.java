@@ -4,7 +4,10 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.apache.catalina.startup.Tomcat;
 
-/** Tomcat as it comes, on loopback, with one small page. Arguments: a port or 0, and a folder. */
+/**
+ * Tomcat as it comes, on loopback, with one small page. Arguments: a port or 0, and a folder. With
+ * -Dvirtual=true each request gets a virtual thread.
+ */
 public final class Server {
     public static final class Page extends HttpServlet {
         @Override
@@ -22,6 +25,7 @@ public final class Server {
         tomcat.setBaseDir(arguments[1]);
         tomcat.setPort(Integer.parseInt(arguments[0]));
         tomcat.getConnector().setProperty("address", "127.0.0.1");
+        tomcat.getConnector().setProperty("useVirtualThreads", System.getProperty("virtual", "false"));
         var context = tomcat.addContext("", null);
         Tomcat.addServlet(context, "page", new Page()).addMapping("/*");
         tomcat.start();
