@@ -10,7 +10,7 @@ bench-programs: all $(BENCH_PROGRAMS)
 
 bench:
 	@scripts/packages.sh install build bench
-	@$(MAKE) --no-print-directory -s $(JOBS) bench-programs
+	@$(MAKE) --no-print-directory -s $(JOBS) bench-programs test-jdks
 	@scripts/bench/overhead.sh $(BUILD) $(WORKLOADS)
 	$(if $(WORKLOADS),,@scripts/bench/footprint.sh $(BUILD))
 

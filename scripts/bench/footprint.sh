@@ -38,6 +38,9 @@ for workload in mutex striped short-lived contended ping-pong socket locking-thr
         "$(added_kb "$workload" 300)"
 done
 printf '%-16s %6d for each of 200 busy threads\n' crowd $(($(added_kb crowd 1) / 200))
+for workload in redis pigz rocksdb; do
+    printf '%-16s %6d\n' "$workload" "$(added_kb "$workload" 5)"
+done
 printf '%-16s %6d\n' memcached "$(added_kb memcached 200)"
 
 awk -v bytes="$(log_bytes)" -v acquisitions="$(acquisitions)" '{ seconds += $1 / 1e9 } END {

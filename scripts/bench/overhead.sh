@@ -12,8 +12,9 @@ workloads=("$@")
 if ((${#workloads[@]} == 0)); then
     workloads=(mutex nested read-lock striped short-lived contended ping-pong socket locked-socket
         threads start memcached rocksdb pigz redis java
-        trylock recursive semaphore global-stripes contended-short contended-empty
-        locking-threads start-run memcached-batched)
+        trylock timedlock recursive robust signal semaphore global-stripes contended-short
+        contended-empty locking-threads start-run memcached-batched rocksdb-alone rocksdb-short
+        node-start python-queue java-virtual)
 fi
 read -ra profilers <<<"bare lockprof ${PEERS:-}"
 bursts_per_round=7

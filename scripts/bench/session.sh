@@ -29,7 +29,7 @@ serve() {
 
 fill_database() {
     rm -rf database
-    "${prefix[@]}" db_bench --db=database --benchmarks=fillrandom --num=60000 --threads=2 \
+    "${prefix[@]}" db_bench --db=database --benchmarks=fillrandom "$@" \
         --compression_type=none --seed=1
 }
 
@@ -81,7 +81,22 @@ redis)
     bursts redis-benchmark -s server.sock -t set,get -n 8000 -c 20 -q
     ;;
 rocksdb)
-    bursts fill_database
+    bursts fill_database --num=300000 --threads=2
+    ;;
+rocksdb-alone)
+    bursts fill_database --num=300000 --threads=1
+    ;;
+rocksdb-short)
+    bursts fill_database --num=60000 --threads=2
+    ;;
+node-start)
+    bursts "${prefix[@]}" node --eval 0
+    ;;
+python-queue)
+    bursts "${prefix[@]}" /usr/bin/python3 -c '
+from concurrent.futures import ThreadPoolExecutor
+with ThreadPoolExecutor(3) as pool:
+    sum(pool.map(abs, range(20000)))'
     ;;
 pigz)
     seq 1500000 >numbers

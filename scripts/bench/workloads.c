@@ -134,6 +134,36 @@ static void recursive(long count)
     }
 }
 
+static void timed_lock(long count)
+{
+    struct timespec long_ago = {0};
+    while (count--) {
+        if (pthread_mutex_timedlock(&outer, &long_ago) == 0)
+            pthread_mutex_unlock(&outer);
+    }
+}
+
+static void robust(long count)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_t lock;
+    pthread_mutex_init(&lock, &attributes);
+    while (count--)
+        touch(&lock);
+    pthread_mutex_destroy(&lock);
+}
+
+static void signal_nobody(long count)
+{
+    static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+    while (count--) {
+        touch(&outer);
+        pthread_cond_signal(&changed);
+    }
+}
+
 static void semaphore(long count)
 {
     sem_t tokens;
@@ -272,6 +302,9 @@ static const struct {
     {"short-lived", {short_lived, 400000}},
     {"trylock", {try_lock, 1000000}},
     {"recursive", {recursive, 500000}},
+    {"timedlock", {timed_lock, 1000000}},
+    {"robust", {robust, 500000}},
+    {"signal", {signal_nobody, 1000000}},
     {"semaphore", {semaphore, 500000}},
     {"contended", {contended, 100000}},
     {"contended-short", {contended_short, 200000}},
