@@ -2,11 +2,11 @@
 SHIM_SOURCES := $(wildcard preload/*/*.c)
 SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(BUILD)/%.o)
 
-# Fortified and large-file headers would rename the very functions that the hooks define, and hooks
-# must pass on the null pointers that libc's declarations rule out.
+# Fortified, inlining and large-file headers would rename or define the very functions that the hooks
+# define, and hooks must pass on the null pointers that libc's declarations rule out.
 SHIM_CFLAGS = -Ipreload -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec \
 	-fasynchronous-unwind-tables -fno-delete-null-pointer-checks -fno-strict-aliasing \
-	-fno-stack-protector -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS
+	-fno-stack-protector -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -U_TIME_BITS -D__NO_INLINE__
 # Lazy binding would run the loader on the host's small stacks.
 SHIM_LDFLAGS = -shared -Wl,-soname,liblockprof.so -Wl,-z,now,-z,nodelete,-z,defs \
 	-Wl,--gc-sections,--exclude-libs,ALL -Wl,--version-script,preload/arch/versions.map \

@@ -10,13 +10,14 @@
 #include "record/offspring.h"
 #include "record/process.h"
 
-#define FORK_HOOK(name)                         \
-    EXPORT pid_t name(void)                     \
-    {                                           \
-        struct fork begun = fork_begin(CALLER); \
-        pid_t child = REAL(name)();             \
-        fork_end(begun, child == 0);            \
-        return child;                           \
+#define FORK_HOOK(name)                           \
+    EXPORT pid_t name(void)                       \
+    {                                             \
+        struct thread *self = fork_begin(CALLER); \
+        pid_t child = REAL(name)();               \
+        if (self)                                 \
+            fork_end(self, child == 0);           \
+        return child;                             \
     }
 
 FORK_HOOK(fork)

@@ -16,11 +16,11 @@ static WIPED_TABLE char first_arena[FIRST_ARENA];
  * pointer that its one thread inherits stays a pointer to zeros. */
 static uint64_t arena;
 
-/* All that a fork wipes; enough for 25,000 threads. */
+/* All that a fork wipes; enough for a process with one thread. */
 static struct region {
-    uintptr_t start, size; /* `size` is stored last */
-} regions[1024];
-static uint32_t region_count, keepers;
+    uintptr_t start, size;
+} regions[16];
+static uint32_t region_count;
 
 static void use_arena(uintptr_t start, size_t size)
 {
@@ -32,33 +32,16 @@ static long wipe_on_fork(uintptr_t start, size_t size)
     /* One touch of a huge page would make megabytes resident. */
     SYS(SYS_madvise, start, size, MADV_NOHUGEPAGE);
     uint32_t index = FETCH_ADD(region_count, 1);
-    if (index < COUNT_OF(regions)) {
-        regions[index].start = start;
-        PUBLISH(regions[index].size, size);
-    }
+    if (index < COUNT_OF(regions))
+        regions[index] = (struct region){start, size};
     return SYS(SYS_madvise, start, size, MADV_WIPEONFORK);
 }
 
-static void advise_all(int advice)
+void memory_set_wiping(bool wipes)
 {
-    for (size_t i = 0; i < LOAD(region_count) && i < COUNT_OF(regions); i++) {
-        uintptr_t size = OBSERVE(regions[i].size);
-        SYS(SYS_madvise, regions[i].start, size, advice);
-    }
-}
-
-void memory_keep_on_fork(void)
-{
-    FETCH_ADD(keepers, 1);
-    advise_all(MADV_KEEPONFORK);
-}
-
-void memory_wipe_on_fork(bool is_child)
-{
-    if (is_child)
-        STORE(keepers, 1);
-    if (FETCH_ADD(keepers, -1) == 1)
-        advise_all(MADV_WIPEONFORK);
+    for (size_t i = 0; i < region_count && i < COUNT_OF(regions); i++)
+        SYS(SYS_madvise, regions[i].start, regions[i].size,
+            wipes ? MADV_WIPEONFORK : MADV_KEEPONFORK);
 }
 
 long memory_start(void)

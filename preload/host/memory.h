@@ -20,10 +20,8 @@ static inline uint64_t memory_round_up(uint64_t size, uint64_t unit)
 /* Returns 0 or -errno. */
 long memory_start(void);
 
-/* Forks leave the memory as it is, until each call of the first has been followed by the second.
- * In a child, which has none of the other threads that may have asked, one call is enough. */
-void memory_keep_on_fork(void);
-void memory_wipe_on_fork(bool is_child);
+/* Whether forks wipe it. Only a process with one thread may change that. */
+void memory_set_wiping(bool wipes);
 
 /* Zeroed, aligned to a cache line and never given back; NULL if there is none. */
 void *memory_take(size_t size);

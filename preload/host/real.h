@@ -14,11 +14,11 @@ struct real_function {
 
 void real_resolve_all(void);
 
-#define REAL_ROW(name, version)                                                              \
-    ({                                                                                       \
-        static struct real_function row                                                      \
-            __attribute__((section("real_functions"), aligned(8))) = {NULL, #name, version}; \
-        &row;                                                                                \
+#define REAL_ROW(name, version)                                                                    \
+    ({                                                                                             \
+        static struct real_function row                                                            \
+            __attribute__((section("real_functions"), used, aligned(8))) = {NULL, #name, version}; \
+        &row;                                                                                      \
     })
 
 INLINE void *real_address(struct real_function *function)

@@ -230,9 +230,8 @@ static bool find_file(struct mapping *file)
 
 bool run_can_detach(void)
 {
-    /* The header is zeros once that has been done. */
     struct mapping file;
-    return !LOAD(run.header->magic) || find_file(&file);
+    return run_is_detached() || find_file(&file);
 }
 
 static bool blank_if_of(const struct mapping *mapping, const void *context)

@@ -45,5 +45,10 @@ char *run_extend(uint64_t size, bool allocated, uint64_t *offset);
 bool run_can_detach(void);
 void run_detach(void);
 
+INLINE bool run_is_detached(void)
+{
+    return !LOAD(run.header->magic);
+}
+
 /* Maps bytes that some process of the run has claimed. */
 char *run_map(uint64_t offset, uint64_t size, bool allocated);

@@ -71,6 +71,9 @@ static struct piece carve(struct extent *extent, uint64_t size)
 {
     if (!extent || !OBSERVE(extent->start) || (LOAD(sys_sealed) && !extent->allocated))
         return (struct piece){0};
+    /* The reserves' counts were in the header. */
+    if (run_is_detached())
+        return (struct piece){0};
     uint64_t used;
     do {
         used = LOAD(*extent->used);

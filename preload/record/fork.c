@@ -1,7 +1,8 @@
 #include "record/fork.h"
 
+#include <sys/single_threaded.h>
+
 #include "host/memory.h"
-#include "stack/rules.h"
 
 static bool interrupts_shim(struct caller caller)
 {
@@ -19,29 +20,25 @@ static bool interrupts_shim(struct caller caller)
     return interrupts;
 }
 
-struct fork fork_begin(struct caller caller)
+struct thread *fork_begin(struct caller caller)
 {
-    struct fork fork = {.parent = space.process_offset};
-    if (!fork.parent || !interrupts_shim(caller) || !run_can_detach())
-        return fork;
-    fork.self = thread_self;
+    /* Keeping the memory would change other threads' forks too. And with threads, POSIX gives a
+     * child little to return to. */
+    if (!__libc_single_threaded || !space.process || !interrupts_shim(caller) || !run_can_detach())
+        return NULL;
+    struct thread *self = thread_self;
     /* The child's fork handlers run while the log is still its parent's. */
     thread_self = &thread_busy;
-    memory_keep_on_fork();
-    return fork;
+    memory_set_wiping(false);
+    return self;
 }
 
-void fork_end(struct fork fork, bool is_child)
+void fork_end(struct thread *self, bool is_child)
 {
-    /* Another thread's fork can have come while the memory was being kept. */
-    if (is_child && fork.parent && space.process_offset == fork.parent) {
+    if (is_child)
         run_detach();
-        rules_after_fork();
-        memory_wipe_on_fork(true);
-    } else if (fork.self && !is_child) {
+    else
         space_flag(LOG_PROCESS_LOST_CHILD);
-        memory_wipe_on_fork(false);
-    }
-    if (fork.self)
-        thread_self = fork.self;
+    memory_set_wiping(true);
+    thread_self = self;
 }

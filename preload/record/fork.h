@@ -6,11 +6,6 @@
 
 #include "record/thread.h"
 
-struct fork {
-    struct thread *self; /* to put back; NULL for an ordinary fork */
-    uint64_t parent;     /* its place in the log, or 0 */
-};
-
-struct fork fork_begin(struct caller caller);
-/* In the parent and in the child. */
-void fork_end(struct fork fork, bool is_child);
+/* NULL for an ordinary fork. Otherwise pass the result to fork_end, in parent and child. */
+struct thread *fork_begin(struct caller caller);
+void fork_end(struct thread *self, bool is_child);

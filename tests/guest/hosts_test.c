@@ -54,6 +54,7 @@ HOST_TEST(signalled, jumps_within_a_handler)
 HOST_TEST(signalled, handles_signals_on_their_own_stack)
 HOST_TEST(signalled, crashes_through_its_own_handler, .status = 128 + SIGSEGV)
 HOST_TEST(signalled, forks_in_a_handler)
+HOST_TEST(signalled, returns_from_a_handler_in_a_confined_child, .may_lose = true)
 HOST_TEST(signalled, keeps_signals_pending)
 
 HOST_TEST(stacks, has_small_stacks)

@@ -105,3 +105,20 @@ Test(completion, offers_commands_options_and_their_values)
                      "lockprof-report");
     cr_assert_str_eq(complete(ARGS("lockprof", "cat", "--ti")), "");
 }
+
+static const char *exports_of(const char *library)
+{
+    return RUN_OK(.argv = ARGS("nm", "-D", "--defined-only", "--format=just-symbols", library)).out;
+}
+
+Test(install, a_shim_built_by_clang_has_the_same_hooks_and_records)
+{
+    const char *shim = scratch_path("clang/liblockprof.so");
+    make(ARGS("CC=clang", text_format("BUILD=%s", scratch_path("clang")), shim));
+    cr_assert_str_eq(exports_of(shim), exports_of(shim_path()));
+    struct outcome run = RUN_OK(.argv = ARGS(test_program("hooks/hot"), "out-of-turn"),
+                                .env = ARGS(text_format("LD_PRELOAD=%s", shim)));
+    json_t *report = report_json(run.runs, NULL);
+    cr_assert_eq(json_int_at(report_lock(report, "first"), "acquisitions"), 500000);
+    cr_assert_str_eq(json_text_at(report, "pins.0.lock"), "second");
+}

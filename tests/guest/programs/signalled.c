@@ -218,6 +218,7 @@ static void forks_in_a_handler(void)
 }
 
 static volatile sig_atomic_t is_child;
+static pthread_mutex_t parents_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The child goes back to whatever the signal stopped, as a checkpoint does. */
 static void fork_and_return(UNUSED int number)
@@ -242,7 +243,6 @@ static void *lock_once(void *lock)
 
 static void returns_from_a_handler_in_a_child(void)
 {
-    static pthread_mutex_t parents_lock = PTHREAD_MUTEX_INITIALIZER;
     int sink = open("/dev/null", O_WRONLY);
     handle(SIGALRM, fork_and_return, 0);
     raise(SIGALRM);
@@ -265,6 +265,17 @@ static void returns_from_a_handler_in_a_child(void)
         lock_once(&parents_lock);
 }
 
+/* The worker cannot reach the log by its path, so it records in the reserve. */
+static void returns_from_a_handler_in_a_confined_child(void)
+{
+    const char *run = getenv("LOCKPROF_RUN");
+    char moved[4096];
+    snprintf(moved, sizeof moved, "%s.moved", run ? run : "");
+    CHECK(!run || rename(run, moved) == 0);
+    in_child(returns_from_a_handler_in_a_child);
+    CHECK(!run || rename(moved, run) == 0);
+}
+
 static void keeps_signals_pending(void)
 {
     sigset_t all;
@@ -280,4 +291,4 @@ HOSTS(HOST(calls_hooks_in_handlers), HOST(blocks_in_a_handler_inside_a_block),
       HOST(jumps_out_of_calls), HOST(jumps_out_at_any_moment), HOST(jumps_within_a_handler),
       HOST(handles_signals_on_their_own_stack), HOST(crashes_through_its_own_handler),
       HOST(forks_in_a_handler), HOST(returns_from_a_handler_in_a_child),
-      HOST(keeps_signals_pending))
+      HOST(returns_from_a_handler_in_a_confined_child), HOST(keeps_signals_pending))
