@@ -194,11 +194,13 @@ static void read_unit(void *context, size_t task, size_t worker)
     search_further(unit);
 }
 
-void debug_info_read_ahead(struct debug_info *info, const GArray *addresses)
+void debug_info_read_ahead(struct debug_info *info, GHashTable *addresses)
 {
     g_autoptr(GPtrArray) units = g_ptr_array_new();
-    for (guint i = 0; i < addresses->len; i++) {
-        struct unit *unit = unit_at(info, g_array_index(addresses, uint64_t, i));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, addresses);
+    for (void *address; g_hash_table_iter_next(&each, &address, NULL);) {
+        struct unit *unit = unit_at(info, GPOINTER_TO_SIZE(address));
         if (unit && unit->searched == SEARCH_NONE && !unit->is_expected) {
             unit->is_expected = true;
             g_ptr_array_add(units, unit);

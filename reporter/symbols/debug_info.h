@@ -11,8 +11,8 @@ struct debug_info *debug_info_new(struct elf_file *file, struct elf_file *shared
                                   struct names *names);
 void debug_info_free(struct debug_info *info);
 
-/* Reads the units of these addresses (uint64_t) on several threads, ahead of the questions. */
-void debug_info_read_ahead(struct debug_info *info, const GArray *addresses);
+/* Reads the units of this set of addresses on several threads, ahead of the questions. */
+void debug_info_read_ahead(struct debug_info *info, GHashTable *addresses);
 
 /* Appends a struct symbols_frame for each function that is running at `address`, innermost first:
  * none if the address is not described. */

@@ -23,15 +23,15 @@ struct symbols_module {
     struct debug_info *debug_info;
     struct table *tables[2]; /* by enum table_kind */
     unsigned facts;
-    GHashTable *frames; /* a GArray of struct symbols_frame, by return address */
-    GArray *expected;   /* of addresses that are yet to be read ahead */
+    GHashTable *frames;   /* a GArray of struct symbols_frame, by return address */
+    GHashTable *expected; /* addresses that are yet to be read ahead */
 };
 
 static void free_module(void *data)
 {
     struct symbols_module *module = data;
     g_hash_table_unref(module->frames);
-    g_array_unref(module->expected);
+    g_hash_table_unref(module->expected);
     g_clear_pointer(&module->tables[TABLE_FUNCTIONS], table_free);
     g_clear_pointer(&module->tables[TABLE_VARIABLES], table_free);
     g_clear_pointer(&module->debug_info, debug_info_free);
@@ -82,7 +82,7 @@ struct symbols_module *symbols_module(struct symbols *symbols,
     module->identity.path = g_strdup(identity->path);
     module->identity.build_id = g_memdup2(identity->build_id, identity->build_id_size);
     module->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    module->expected = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    module->expected = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(symbols->modules, g_steal_pointer(&key), module);
     return module;
 }
@@ -143,9 +143,9 @@ static GArray *look_up_frames(struct symbols_module *module, uint64_t address)
 {
     GArray *frames = g_array_new(FALSE, TRUE, sizeof(struct symbols_frame));
     struct debug_info *info = debug_info_of(module);
-    if (info && module->expected->len)
+    if (info && g_hash_table_size(module->expected))
         debug_info_read_ahead(info, module->expected);
-    g_array_set_size(module->expected, 0);
+    g_hash_table_remove_all(module->expected);
     if (info)
         debug_info_frames(info, address, frames);
     if (frames->len == 0)
@@ -173,9 +173,8 @@ const struct symbols_frame *symbols_frames(struct symbols_module *module, uint64
 
 void symbols_expect(struct symbols_module *module, uint64_t return_address)
 {
-    uint64_t address = return_address - 1;
     if (!g_hash_table_contains(module->frames, GSIZE_TO_POINTER(return_address)))
-        g_array_append_val(module->expected, address);
+        g_hash_table_add(module->expected, GSIZE_TO_POINTER(return_address - 1));
 }
 
 const char *symbols_variable(struct symbols_module *module, uint64_t address, uint64_t *offset)

@@ -78,10 +78,14 @@ run_round() {
         done
         ((burst == 0)) || echo "${costs[*]}"
     done
-    for fd in "${requests[@]}" "${replies[@]}"; do
+    for fd in "${requests[@]}"; do
         exec {fd}>&-
     done
+    # A peer may print as it exits, so the replies stay open until then.
     wait "${sessions[@]}"
+    for fd in "${replies[@]}"; do
+        exec {fd}>&-
+    done
     rm -rf "${scratch:?}"/[0-9]*
 }
 
