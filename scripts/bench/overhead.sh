@@ -14,7 +14,12 @@ if ((${#workloads[@]} == 0)); then
         threads start memcached rocksdb pigz redis java
         trylock timedlock recursive robust signal semaphore global-stripes contended-short
         contended-empty locking-threads start-run memcached-batched rocksdb-alone rocksdb-short
-        node-start python-queue java-virtual)
+        node-start python-queue)
+    if [[ -x ${JDK21_HOME:-$build/jdk/21}/bin/java ]]; then
+        workloads+=(java-virtual)
+    else
+        echo "No JDK 21, so java-virtual is left out: install micromamba, or set JDK21_HOME." >&2
+    fi
 fi
 read -ra profilers <<<"bare lockprof ${PEERS:-}"
 bursts_per_round=7
